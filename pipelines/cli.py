@@ -58,8 +58,9 @@ def cli() -> None:
 @click.argument("config", type=_PATH)
 @click.option("--data", type=_PATH, help="Read this file in place of data.path.")
 @click.option("--out", type=_PATH, help="Write under this folder in place of output.")
+@click.option("--accept-changes", is_flag=True, help="Let a rerun on much-changed data become latest.")
 @_set_option("model.max_bins=6")
-def run(config: Path, data: Path | None, out: Path | None, changes: tuple[str, ...]) -> bool:
+def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool, changes: tuple[str, ...]) -> bool:
     """Build a scorecard, a workbook and plots from a config."""
     from scorecard.report.painter import Painter
 
@@ -69,7 +70,7 @@ def run(config: Path, data: Path | None, out: Path | None, changes: tuple[str, .
         settings = load_config(config, changes, data, out)
         from pipelines.run import run
 
-        return run(settings, painter)
+        return run(settings, painter, accept_changes=accept_changes)
 
 
 @cli.command(epilog=_example("scorecard example demo"))

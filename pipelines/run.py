@@ -21,7 +21,7 @@ from scorecard.report.shared import versions
 from scorecard.report.sheet import Report
 
 
-def run(config: Config, painter: Painter) -> bool:
+def run(config: Config, painter: Painter, *, accept_changes: bool) -> bool:
     """Whether every gate passed."""
     with progress() as step, open_engine(config) as engine:
         dataset, data = read_dataset(config, engine, step)

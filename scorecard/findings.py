@@ -1,15 +1,128 @@
-"""Things that a reader of the report should know."""
+"""Things that a reader of the report should know: how grave each is, and what to do about it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+Level = Literal["stop", "review", "note"]
+LEVELS: tuple[Level, ...] = ("stop", "review", "note")
+
+_RERUN = "Check the extract. If the change is real, rerun with --accept-changes."
+_UPSTREAM = "Check how the column was extracted. If the change is real, redevelop the card."
+
+# What to do about each finding, by level and code. {name} stands for the feature.
+ACTIONS: dict[Level, dict[str, str]] = {
+    "stop": {
+        "gate_failed": "Improve the card, or change the gate.",
+        "no_signal": "Don't use the card. Check the target, or bring more bads or stronger features.",
+        "too_good": "Exclude any column that is filled in after the decision. If none is, sign off accept.too_good.",
+        "immature": "Leave out the loans that are too young to go bad. If they are not, sign off accept.immature.",
+        "rerun_gini": _RERUN,
+        "rerun_shift": _RERUN,
+        "rerun_rows": _RERUN,
+        "rerun_bad_rate": _RERUN,
+        "shifted": _UPSTREAM,
+        "neutral_points": _UPSTREAM,
+        "unscored": "Mend those values and score the rows again.",
+        "gini_collapsed": "Check the outcomes. If they are right, redevelop the card.",
+        "pd_too_low": "Check the outcomes. If they are right, raise the cut-off or redevelop the card.",
+    },
+    "review": {
+        "leakage": "If it is known before the decision, say so in features.{name}.accept.",
+        "suspicious": "Check that it is known before the decision, and say so in features.{name}.accept.",
+        "protected": "If its use is lawful, say why in features.{name}.accept.",
+        "undeclared_special": "List codes under features.{name}.special, or under data.missing.",
+        "case_variants": "If they mean the same, mend them or join them in features.{name}.groups.",
+        "collapses_on_test": "Find out what changed, and exclude it if the signal has gone.",
+        "copies": "Remove the copies from the extract, unless they are real loans.",
+        "few_bads": "Bring more bads, or lower selection.max_features.",
+        "few_test_bads": "Go by the cross-validation, or raise evaluation.test_share.",
+        "no_test_rows": "Set evaluation.test_share, or test the card on other rows with monitor.",
+        "gini_drop": "If cross-validation is low too, lower selection.max_features or model.max_bins.",
+        "gini_fell": "Watch the next check, and redevelop the card if it goes on falling.",
+        "calibration": "Compare the score bands before you use the PDs.",
+        "drift": "Find out what changed, and exclude a feature that is not stable.",
+        "watch": "Find out what changed, and watch the next check.",
+        "period_shifted": "Find out what changed in those periods.",
+        "points_against_bad_rate": "Set its trend, cuts or groups, or exclude it.",
+        "wrong_sign": "Take it out of selection.force, or drop the feature that it overlaps with.",
+        "high_vif": "Exclude one of those that overlap, or lower selection.max_correlation.",
+        "no_effect": "Take it out of selection.force, or change its trend.",
+        "separation": "Look for a column that gives the outcome away.",
+        "no_convergence": "Lower selection.max_features.",
+        "outcome_never_found": "Check the spelling in target.bad and target.good.",
+        "other_outcomes": "Check that those values are meant to be left out.",
+        "level_never_found": "Check the spelling in features.{name}.groups.",
+        "ids_on_both_sides": "Keep each id on one side of the date, or the test figures may flatter the card.",
+        "refit_failed": "Bring more data, or go by the test rows.",
+        "failed": "Check its settings under compare.parameters.",
+    },
+    "note": {
+        "identifier": "If it is a real measure, say so in features.{name}.accept.",
+        "date_like": "If it is a real measure and no date, say so in features.{name}.accept.",
+        "constant": "Check the extract if it should vary.",
+        "all_missing": "Check the extract if it should have values.",
+        "chance": "Keep it only if it makes business sense.",
+        "one_class_bin": "Read that bin's WOE as a rough figure.",
+        "one_bin": "Set its cuts or groups if it should be in the card.",
+        "empty_bin": "Check the cuts and codes in the config.",
+        "rows_left_out": "Check that the count is what you expect.",
+        "read_as_categories": "Set features.{name}.type to settle it.",
+        "dates": "Name the application date as data.date, for figures and checks by period.",
+        "population_bad_rate": "Check that rate against the portfolio's.",
+        "folds_off": "Set evaluation.folds to run it.",
+        "few_folds": "Read the cross-validation as a rough figure.",
+        "fixed_bins_in_folds": "Go by the test rows.",
+        "few_rows": "Check again on more rows.",
+        "one_class": "Check again when more outcomes are known.",
+        "no_card": "Read its cross-validation as a rough figure.",
+        "underrated": "See whether other bins bring out its signal.",
+        "overrated": "See whether another feature says the same.",
+        "redundant": "Keep the one that is easiest to explain.",
+        "overfit": "Judge those models by the hold-out.",
+        "barred": "Accept any that is fit for use, under features.",
+        "oob_ids": "Go by the hold-out and the folds.",
+    },
+}
+LEVEL_OF = {code: level for level, actions in ACTIONS.items() for code in actions}
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A fixed code for programs and a sentence for people. The sentence does not repeat the feature's name."""
+    """A fixed code for programs and a sentence for people. The sentence does not repeat the feature's name.
+
+    `accepted` is the reason that a person gave in signing it off, which makes it a note.
+    """
 
     code: str
     text: str
     feature: str | None = None
+    accepted: str | None = None
+
+    @property
+    def level(self) -> Level:
+        return "note" if self.accepted else LEVEL_OF[self.code]
+
+    @property
+    def action(self) -> str:
+        if self.accepted:
+            return f"Signed off: {self.accepted.rstrip('.')}."
+        return ACTIONS[self.level][self.code].replace("{name}", self.feature or "NAME")
+
+    def to_dict(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("code", "level", "feature", "text", "action", "accepted")}
 
     def __str__(self) -> str:
-        return f"{self.feature}: {self.text}" if self.feature else self.text
+        subject = f"{self.feature}: " if self.feature else ""
+        return f"{subject}{self.text} {self.action}"
+
+
+def by_level(findings: Iterable[Finding], accept: Mapping[str, str] | None = None) -> list[Finding]:
+    """The gravest first, once those whose codes are in `accept` have been signed off with the reasons there."""
+    reasons = accept or {}
+    signed = [replace(each, accepted=each.accepted or reasons.get(each.code)) for each in findings]
+    return sorted(signed, key=lambda each: (LEVELS.index(each.level), not each.accepted))
+
+
+def stops(findings: Iterable[Finding]) -> list[Finding]:
+    return [finding for finding in findings if finding.level == "stop"]

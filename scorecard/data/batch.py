@@ -52,6 +52,8 @@ class Source:
     """The decimal mark to assume for 1.234 where nothing in the data settles it; None if it would be a guess."""
     empty_rows = 0
     """Rows with nothing in them that the last reading passed over."""
+    footer_lines = 0
+    """Lines of totals or notes under the table that the last reading left out."""
 
     def __init__(self, title: str, header: Sequence[object]) -> None:
         if len(header) > MAX_COLUMNS:

@@ -30,7 +30,7 @@ def compare_summary(result: Comparison) -> dict[str, Any]:
             "loadings": dict(zip(overlap.features, overlap.loadings.round(8).tolist(), strict=True)),
         },
         "redundant_groups": overlap.groups,
-        "findings": [asdict(finding) for finding in findings(result)],
+        "findings": [finding.to_dict() for finding in findings(result)],
     }
 
 

@@ -1,7 +1,6 @@
 """A monitoring run's words, plots, workbook and `summary.json`."""
 
 from collections.abc import Mapping
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -50,7 +49,7 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
         "metrics": performance.figures | {"intervals": performance.intervals} if performance else {},
         "calibration": result.calibration.figures() if result.calibration else {},
         "periods": shared.period_table(result.card, result.periods).to_dict("records") if result.periods else [],
-        "findings": [asdict(finding) for finding in result.findings],
+        "findings": [finding.to_dict() for finding in result.findings],
     }
 
 

@@ -53,7 +53,7 @@ def run_summary(outcome: Outcome) -> dict[str, Any]:
         "periods": _periods(run),
         "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides],
         "gates": [asdict(gate) for gate in outcome.gates],
-        "findings": [asdict(finding) for finding in outcome.findings],
+        "findings": [finding.to_dict() for finding in outcome.findings],
     }
 
 
