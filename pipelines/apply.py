@@ -14,7 +14,7 @@ from scorecard.engine import Engine
 from scorecard.errors import ConfigError
 from scorecard.files import replacing
 from scorecard.model.applying import Scored, no_rows, score_batch
-from scorecard.model.card import Card, load
+from scorecard.model.card import Card, load, model_file
 from scorecard.report.scores_file import MAX_SHEET_ROWS, writer_for
 from scorecard.wording import counted
 
@@ -22,7 +22,7 @@ from scorecard.wording import counted
 def apply(model: Path, data: Path, out: Path, changes: Sequence[str]) -> bool:
     """Whether every row was scored, with few falling back to neutral points."""
     write, card = writer_for(out), load(model)
-    check_output(out, data)
+    check_output(out, data, model_file(model))
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Scoring {data.name}")

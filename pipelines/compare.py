@@ -4,7 +4,7 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from pipelines.folders import publish, write_summary
+from pipelines.folders import check_folder, publish, write_summary
 from pipelines.inputs import open_engine, read_dataset, resolved
 from pipelines.terminal import nearby, progress, say
 from scorecard.config import Config
@@ -27,6 +27,7 @@ def run_compare(config: Config, output: Path, painter: Painter) -> None:
     from scorecard.report.compare_words import failures, headline
     from scorecard.report.compare_workbook import fill_workbook
 
+    check_folder(output, "compare")
     to_try = grids(config.compare)
     with progress() as step, open_engine(config) as engine:
         dataset, data = read_dataset(config, engine, step)

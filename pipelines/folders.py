@@ -1,83 +1,184 @@
-"""Run folders: `DIR/<UTC timestamp>/`, and the link `DIR/latest`."""
+"""Run folders: `DIR/<UTC timestamp>/`, and `DIR/latest`, a link to the newest that passed or else a copy of it."""
 
 import datetime as dt
+import filecmp
 import json
 import math
+import os
 import re
+import shutil
 from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pipelines.terminal import say
 from scorecard.changes import SavedRun
-from scorecard.errors import ConfigError
-from scorecard.files import flush, locked, real
+from scorecard.errors import ConfigError, StaleLatestError
+from scorecard.files import draft_folder, flush, locked, real
 from scorecard.model.card import load
 
 LATEST = "latest"
+Command = Literal["run", "monitor", "compare"]
+# In a `latest` that is a copy, this file holds the name of the run that was copied.
+_COPY_OF = ".copy-of"
 _RUN_FILES = ("report.xlsx", "model.json", "summary.json", "bins.yaml")
 _RUN_NAME = re.compile(r"\d{8}T\d{6}Z(-\d+)?")
 
 
-def check_output(out: Path, source: Path) -> None:
+def check_output(out: Path, *sources: Path) -> None:
     """An output may not replace what is being read, join a folder of data, or replace a run's own file."""
-    out, source = real(out), real(source)
-    if out.is_relative_to(source) or (out.exists() and source.exists() and out.samefile(source)):
-        raise ConfigError(f"Writing {out} would overwrite or change {source}, which is being read. Give another --out.")
-    if out.name in _RUN_FILES and _RUN_NAME.fullmatch(out.parent.name):
+    out = real(out)
+    for source in map(real, sources):
+        if out.is_relative_to(source) or (out.exists() and source.exists() and out.samefile(source)):
+            raise ConfigError(
+                f"Writing {out} would overwrite or change {source}, which is being read. Give another --out."
+            )
+    if out.name.lower() in _RUN_FILES and _RUN_NAME.fullmatch(_run_name(out.parent)):
         raise ConfigError(f"{out} belongs to an earlier run, which is never changed. Give another --out.")
 
 
+def check_folder(output: Path, command: Command | None) -> None:
+    """An output folder serves one command, so that `latest` always holds what its readers expect."""
+    if not output.is_dir():
+        return
+    latest = output / LATEST
+    owner = next(filter(None, map(_written_by, [latest, *_runs(output)])), command)
+    if owner != command:
+        raise ConfigError(
+            f"{output} holds the reports of `scorecard {owner}`, and `scorecard {command}` would take over its "
+            f"{LATEST}. Give --out a folder of its own."
+        )
+    if latest.exists() and not latest.is_symlink() and not _written_by(latest) and not _copy_of(latest):
+        raise ConfigError(f"{latest} is in the way: that name is for the newest run. Rename it, or give another --out.")
+
+
 def publish(draft: Path, *, latest: bool) -> Path:
-    """Gives a finished draft its name. One lock covers the name and the link, so `latest` is always the newest."""
+    """Gives a finished draft its name. One lock covers the name and `latest`, so that is always the newest."""
     flush(draft)
-    with locked(draft.parent):
+    with draft_folder(draft.parent) as scratch, locked(draft.parent):
+        check_folder(draft.parent, _written_by(draft))
         stamp = f"{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}"
         names = (stamp if number == 1 else f"{stamp}-{number:02}" for number in count(1))
         folder = next(path for name in names if not (path := draft.with_name(name)).exists())
         draft.rename(folder)
         if latest:
-            _point_latest(folder)
+            try:
+                _move_latest(folder, scratch)
+            except OSError as error:
+                raise StaleLatestError(
+                    f"The outputs are in {folder}, but {folder.with_name(LATEST)} could not be moved to them: "
+                    f"{error.strerror or error}. Close any file that is open in it, check the disk, and rerun."
+                ) from None
     return folder
 
 
-def _point_latest(folder: Path) -> None:
-    link, fresh = folder.with_name(LATEST), folder.with_name(f".{LATEST}")
+def _move_latest(folder: Path, scratch: Path) -> None:
+    latest, fresh = folder.with_name(LATEST), scratch / LATEST
     try:
-        if link.exists() and not link.is_symlink():
-            raise FileExistsError("something that is not a link has that name")
-        fresh.unlink(missing_ok=True)
         fresh.symlink_to(folder.name, target_is_directory=True)
-        fresh.replace(link)
-    except (OSError, NotImplementedError) as error:
-        with suppress(OSError):
-            fresh.unlink()
-        say([f"Warning: {link} does not point at this run: {error}."], error=True)
+    except (OSError, NotImplementedError):  # Windows refuses links to most users
+        shutil.copytree(folder, fresh)
+        (fresh / _COPY_OF).write_text(folder.name, encoding="utf-8")
+        flush(fresh)
+    if not os.path.lexists(latest):
+        fresh.rename(latest)
+    elif latest.is_symlink() and fresh.is_symlink() and os.name == "posix":
+        fresh.replace(latest)
+    elif latest.is_symlink() or _is_untouched_copy(latest):
+        _swap(latest, fresh, scratch / "replaced")
+    else:
+        kept = folder.with_name(f"{LATEST}-until-{folder.name}")
+        _swap(latest, fresh, kept)
+        say([f"Warning: {latest} was made or changed by hand, so it is kept as {kept}."], error=True)
+
+
+def _swap(latest: Path, fresh: Path, aside: Path) -> None:
+    """No system replaces a folder in one step. For a moment there is no `latest`, but it is never a mix of two runs."""
+    latest.rename(aside)
+    try:
+        fresh.rename(latest)
+    except OSError:
+        aside.rename(latest)
+        raise
+
+
+def _is_untouched_copy(latest: Path) -> bool:
+    """Whether nothing would be lost with it: each of its files is also in the run that it copies."""
+    name = _copy_of(latest)
+    if not name:
+        return False
+    files = [str(path.relative_to(latest)) for path in latest.rglob("*") if path.is_file() and path.name != _COPY_OF]
+    _, different, absent = filecmp.cmpfiles(latest, latest.with_name(name), files, shallow=False)
+    return not different and not absent
+
+
+def _copy_of(folder: Path) -> str | None:
+    try:
+        name = (folder / _COPY_OF).read_text(encoding="utf-8")
+    except (OSError, ValueError):
+        return None
+    return name if _RUN_NAME.fullmatch(name) else None
+
+
+def _run_name(folder: Path) -> str:
+    return _copy_of(folder) or real(folder).name
+
+
+def _runs(output: Path) -> list[Path]:
+    """The newest first."""
+    return sorted((path for path in output.iterdir() if _RUN_NAME.fullmatch(path.name)), reverse=True)
+
+
+def _written_by(folder: Path) -> Command | None:
+    keys = _read_summary(folder).keys()
+    if "breaches" in keys:
+        return "monitor"
+    if (folder / "model.json").is_file():
+        return "run"
+    return "compare" if "models" in keys else None
+
+
+def _read_summary(folder: Path) -> dict[str, Any]:
+    """Empty if there is none that can be read."""
+    try:
+        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError):
+        return {}
+    return summary if isinstance(summary, dict) else {}
+
+
+def latest_run(output: Path) -> SavedRun | None:
+    """The run that `latest` holds, under its own name, if there is one and it opens."""
+    try:
+        return _open_folder(output / LATEST)
+    except ConfigError:
+        return None
 
 
 def earlier_run(output: Path) -> SavedRun | None:
-    """The run that `latest` points at; failing that, the newest that opens."""
-    runs = sorted((path for path in output.iterdir() if _RUN_NAME.fullmatch(path.name)), reverse=True)
-    for folder in [output / LATEST, *runs]:
+    """The run that `latest` holds; failing that, the newest that opens."""
+    for folder in [output / LATEST, *_runs(output)]:
         with suppress(ConfigError):
-            return open_run(folder)
+            return _open_folder(folder)
     return None
 
 
 def open_run(path: Path) -> SavedRun:
     """A run folder, a file in one, or an output folder that has a `latest`."""
-    folder = path.parent if path.is_file() else path / LATEST if (path / LATEST).is_dir() else path
-    try:
-        summary = json.loads((folder / "summary.json").read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError):
-        summary = None
-    if not isinstance(summary, dict) or not {"rows", "bads", "data", "config", "features", "metrics"} <= summary.keys():
+    if path.is_file():
+        return _open_folder(path.parent)
+    return _open_folder(path / LATEST if (path / LATEST).is_dir() else path)
+
+
+def _open_folder(folder: Path) -> SavedRun:
+    summary = _read_summary(folder)
+    if not {"rows", "bads", "data", "config", "features", "metrics"} <= summary.keys():
         raise ConfigError(
-            f"{path} is not a folder that `scorecard run` wrote: it needs that run's summary.json, unedited."
+            f"{folder} is not a folder that `scorecard run` wrote: it needs that run's summary.json, unedited."
         )
-    return SavedRun(folder.resolve().name, summary, load(folder))
+    return SavedRun(_run_name(folder), summary, load(folder))
 
 
 def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipelines.folders import LATEST, check_output, publish, write_summary
+from pipelines.folders import LATEST, check_folder, check_output, publish, write_summary
 from pipelines.inputs import file_record, open_engine, open_incoming, rescoring
 from pipelines.terminal import bullets, nearby, progress, say
 from scorecard.errors import ConfigError
@@ -20,9 +20,10 @@ def run_monitor(model: Path, data: Path, out: Path, max_psi: float, changes: Seq
     """Whether every PSI is within the limit and every row has a score."""
     model = real(model_file(model))  # a run that ends meanwhile may move `latest`
     card = load(model)
-    check_output(out, data)
-    if real(out / LATEST) == model.parent:
-        raise ConfigError(f"--out {out} would move the link {LATEST} away from the model. Give a folder of its own.")
+    check_output(out, data, model)
+    check_folder(out, "monitor")
+    if model.is_relative_to(real(out / LATEST)):
+        raise ConfigError(f"--out {out} would move {LATEST} away from the model. Give a folder of its own.")
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Counting the rows of {data.name}")

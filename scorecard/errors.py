@@ -25,6 +25,12 @@ class OutputError(ScorecardError):
     """An output can't be written."""
 
 
+class StaleLatestError(OutputError):
+    """A run was written, but `latest` could not be moved to it."""
+
+    exit_code = 4
+
+
 class EngineError(ScorecardError):
     """The cluster can't be reached or can't finish the work."""
 

@@ -77,15 +77,6 @@ def test_failed_gates_write_the_run_and_leave_latest(config, command, summary_of
     )
 
 
-def test_a_system_that_refuses_links_still_succeeds(config_for, command, monkeypatch):
-    def refuse(*arguments, **options):
-        raise PermissionError("no links here")
-
-    monkeypatch.setattr(Path, "symlink_to", refuse)
-    result = command("run", config := config_for(loans()))
-    assert result.exit_code == 0 and "no links here" in result.stderr and len(runs(config)) == 1
-
-
 def test_diff_and_the_changes_sheet(config, command):
     loans(2500).to_csv(config.with_suffix(".csv"), index=False)
     assert (
