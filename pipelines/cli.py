@@ -1,7 +1,9 @@
 """The `scorecard` command. Each command imports its work when it runs, so that `--help` answers at once."""
 
+import errno
 import gc
 import io
+import math
 import signal
 import sys
 from collections.abc import Callable
@@ -12,9 +14,16 @@ import click
 
 from pipelines.terminal import say
 from scorecard import ScorecardError, __version__
+from scorecard.errors import DataError
+from scorecard.evaluation.thresholds import APPLY_MAX_PSI, MAX_ODDS_RATIO, MIN_GINI_RATIO, MONITOR_MAX_PSI
 
 GATE_FAILED = 4
 _PATH = click.Path(path_type=Path, readable=False)
+_NO_ROOM = ("can't start new thread", "Failed to launch worker thread", "failed to map segment", "std::bad_alloc")
+_OUT_OF_MEMORY = (
+    "The command ran out of memory, and wrote nothing. Free some memory, list unused columns under data.ignore, "
+    "or save the data as Parquet and set engine: dask."
+)
 
 
 class _Commands(click.Group):
@@ -24,12 +33,34 @@ class _Commands(click.Group):
         except ScorecardError as error:
             say([f"Error: {error}"], error=True)
             context.exit(error.exit_code)
-        except OSError as error:
-            if error.filename is None:
+        except Exception as error:
+            if _is_lack_of_memory(error):
+                say([f"Error: {_OUT_OF_MEMORY}"], error=True)
+                context.exit(DataError.exit_code)
+            if not isinstance(error, OSError) or error.filename is None:
                 raise
             say([f"Error: Can't use the path {error.filename}: {error.strerror}."], error=True)
             context.exit(ScorecardError.exit_code)
         context.exit(GATE_FAILED if passed is False else 0)
+
+
+def _is_lack_of_memory(error: Exception) -> bool:
+    """Arrow's and numpy's errors are MemoryErrors. A thread or library that finds no room is told only by its words."""
+    if isinstance(error, MemoryError) or (isinstance(error, OSError) and error.errno == errno.ENOMEM):
+        return True
+    return any(words in str(error) for words in _NO_ROOM)
+
+
+def _limit_option(name: str, default: float, low: float, high: float | None, help: str) -> Callable[[Any], Any]:
+    def refuse_nan(_context: click.Context, _option: click.Parameter, value: float) -> float:
+        if math.isnan(value):  # it passes every range, and would switch the check off
+            raise click.BadParameter("expected a number.")
+        return value
+
+    kind = click.FloatRange(low, high)
+    return click.option(
+        name, default=default, show_default=True, type=kind, metavar="X", callback=refuse_nan, help=help
+    )
 
 
 def _example(*lines: str) -> str:
@@ -47,7 +78,7 @@ def _set_option(example: str) -> Callable[[Any], Any]:
     context_settings={"help_option_names": ["-h", "--help"]},
     epilog=_example("scorecard example demo && scorecard run demo/german.yaml")
     + "\n\nExit codes: 0 done; 2 wrong command or config; 3 the data can't be used; "
-    "4 outputs written, but a gate failed or rows could not be scored.",
+    "4 outputs written, but something needs a person.",
 )
 @click.version_option(__version__, prog_name="scorecard")
 def cli() -> None:
@@ -104,30 +135,36 @@ def init(
 @click.argument("model", type=_PATH)
 @click.argument("data", type=_PATH)
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="The scores: .csv, .parquet or .xlsx.")
+@_limit_option("--max-psi", APPLY_MAX_PSI, 0, None, "Exit 4 above this PSI, if it is also above chance.")
+@click.option("--points", is_flag=True, help="Add a column points_NAME for each characteristic.")
 @_set_option("data.sheet=March or engine=dask")
-def apply(model: Path, data: Path, out: Path, changes: tuple[str, ...]) -> bool:
+def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, changes: tuple[str, ...]) -> bool:
     """Score every row of a file with a saved model."""
     from pipelines.apply import apply
 
-    return apply(model, data, out, changes)
+    return apply(model, data, out, changes, max_psi=max_psi, points=points)
 
 
 @cli.command(epilog=_example("scorecard monitor reports/german/latest/model.json march.csv --out reports/monitor"))
 @click.argument("model", type=_PATH)
 @click.argument("data", type=_PATH)
 @click.option("--out", required=True, type=_PATH, metavar="DIR", help="Write the report under this folder.")
-@click.option("--max-psi", default=0.25, show_default=True, type=float, help="Exit 4 above this PSI.")
+@_limit_option("--max-psi", MONITOR_MAX_PSI, 0, None, "Exit 4 above this PSI, if it is also above chance.")
+@_limit_option(
+    "--min-gini-ratio", MIN_GINI_RATIO, 0, 1, "Exit 4 if Gini is under this part of development's; 0 is off."
+)
+@_limit_option(
+    "--max-odds-ratio", MAX_ODDS_RATIO, 1, None, "Exit 4 if the odds of bad are over this times those predicted."
+)
 @_set_option("data.date=applied_on or engine=dask")
-def monitor(model: Path, data: Path, out: Path, max_psi: float, changes: tuple[str, ...]) -> bool:
+def monitor(model: Path, data: Path, out: Path, changes: tuple[str, ...], **limits: float) -> bool:
     """Report how far new data has drifted from a model's baseline."""
-    if not max_psi >= 0:
-        raise click.BadParameter("expected a number of 0 or more.", param_hint="--max-psi")
     from scorecard.report.painter import Painter
 
     with Painter() as painter:
         from pipelines.monitor import run_monitor
 
-        return run_monitor(model, data, out, max_psi, changes, painter)
+        return run_monitor(model, data, out, changes, painter, **limits)
 
 
 @cli.command(epilog=_example("scorecard diff reports/german/20270101T060000Z reports/german/latest"))

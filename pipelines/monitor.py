@@ -5,10 +5,11 @@ from pathlib import Path
 
 from pipelines.folders import LATEST, check_folder, check_output, publish, write_summary
 from pipelines.inputs import file_record, open_engine, open_incoming, rescoring
-from pipelines.terminal import bullets, nearby, progress, say
+from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.errors import ConfigError
 from scorecard.evaluation.monitoring import monitor
 from scorecard.files import draft_folder, real
+from scorecard.findings import stops
 from scorecard.model.card import load, model_file
 from scorecard.report.monitor_report import fill_workbook, headline, monitor_plots, monitor_summary
 from scorecard.report.painter import Painter
@@ -16,10 +17,20 @@ from scorecard.report.shared import versions
 from scorecard.report.sheet import Report
 
 
-def run_monitor(model: Path, data: Path, out: Path, max_psi: float, changes: Sequence[str], painter: Painter) -> bool:
-    """Whether every PSI is within the limit and every row has a score."""
+def run_monitor(
+    model: Path,
+    data: Path,
+    out: Path,
+    changes: Sequence[str],
+    painter: Painter,
+    *,
+    max_psi: float,
+    min_gini_ratio: float,
+    max_odds_ratio: float,
+) -> bool:
+    """Whether nothing was found that needs a person."""
     model = real(model_file(model))  # a run that ends meanwhile may move `latest`
-    card = load(model)
+    card, model_record = load(model), file_record(model)
     check_output(out, data, model)
     check_folder(out, "monitor")
     if model.is_relative_to(real(out / LATEST)):
@@ -27,17 +38,21 @@ def run_monitor(model: Path, data: Path, out: Path, max_psi: float, changes: Seq
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Counting the rows of {data.name}")
-        result = monitor(card, open_incoming(card, data, settings.data, given), engine, max_psi)
+        incoming = open_incoming(card, data, settings.data, given)
+        result = monitor(card, incoming, engine, max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio)
+        problems = stops(result.findings)
         painter.paint(monitor_plots(result))
         step("Writing the report")
-        record = {"data": file_record(data), "model": file_record(model), "versions": versions()}
+        record = {"data": file_record(data), "model": model_record, "versions": versions()}
         with draft_folder(out) as draft:
             write_summary(draft, monitor_summary(result) | record)
             report = Report(draft)
             fill_workbook(report, result, record)
             painter.save(draft)
             report.save()
-            folder = publish(draft, latest=not result.problems)
-    say([*headline(result), *bullets(result.findings), f"Report: {nearby(folder / 'report.xlsx')}"])
-    say(result.problems, error=True)
-    return not result.problems
+            folder = publish(draft, latest=not problems)
+    others = [finding for finding in result.findings if finding not in problems]
+    say([*headline(result), *bullets(others), *left_out(incoming.source), f"Report: {nearby(folder / 'report.xlsx')}"])
+    if problems:
+        say([*problems, f"The report is written, but {LATEST} was not moved."], error=True)
+    return not problems

@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from copy import copy
 from functools import reduce
 from itertools import chain, islice
 from operator import add
@@ -61,13 +62,17 @@ class LocalEngine:
 
 
 def total(results: Iterable[T]) -> T:
-    """The sum of the chunks' results, in order. Tuples, lists and dicts add up entry by entry."""
+    """The sum of the chunks' results, in order. Tuples, lists and dicts add up entry by entry, and keep their type."""
     return reduce(_plus, results)
 
 
 def _plus(left: Any, right: Any) -> Any:
     if isinstance(left, dict):
-        return left | {key: _plus(left[key], value) if key in left else value for key, value in right.items()}
+        merged = copy(left)  # `|` would turn a Counter into a plain dict
+        for key, value in right.items():
+            merged[key] = _plus(left[key], value) if key in left else value
+        return merged
     if isinstance(left, tuple | list):
-        return type(left)(_plus(*pair) for pair in zip(left, right, strict=True))
+        build = getattr(left, "_make", type(left))  # a named tuple is built by its own method
+        return build(_plus(*pair) for pair in zip(left, right, strict=True))
     return add(left, right)

@@ -1,6 +1,6 @@
 """How far a set of rows has moved from a card's training population."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from scorecard.columns import Floats
 from scorecard.evaluation.bands import ScoreBands
 from scorecard.evaluation.census import Census
+from scorecard.evaluation.rare_levels import with_tail_in_its_bins
 from scorecard.metrics.stability import psi_by_chance, psi_parts
 from scorecard.model.card import Card
 
@@ -26,6 +27,8 @@ class Shift:
     parts: Floats
     by_chance: float
     points: float
+    rare: float = 0.0
+    """The share of rows whose level is unseen, but which `actual` counts with the rare levels of training."""
 
     @property
     def psi(self) -> float:
@@ -64,19 +67,22 @@ def measure_drift(card: Card, census: Census, bad_factor: float = 1.0) -> Drift:
     # An alert on any of the distributions stops a job, so the chance of a false one is shared among them.
     level = 1 - 0.01 / (len(card.characteristics) + 1)
     features = []
-    for item, table, counts in zip(card.characteristics, card.scorer.tables, census.bins, strict=True):
-        expected, actual = np.append(card.population(item), [0, 0]), counts @ [1, bad_factor]
-        valid = actual[: item.bins.size]
+    for item, table, counts, rare in zip(
+        card.characteristics, card.scorer.tables, census.bins, census.rare, strict=True
+    ):
+        expected, found = np.append(card.population(item), [0, 0]), counts @ [1, bad_factor]
+        valid = found[: item.bins.size]
         moved = valid @ item.points / valid.sum() - expected @ table.points if valid.any() else 0.0
-        features.append(_shift(item.name, item.bins.labels + _INVALID, expected, actual, rows, level, moved))
+        actual = with_tail_in_its_bins(card, item, found, rare @ [1, bad_factor], rows[1])
+        shift = _shift(item.name, item.bins.labels + _INVALID, expected, actual, rows, level, moved)
+        features.append(replace(shift, rare=float((found - actual)[item.bins.unseen] / found.sum())))
     weight = census.scores.weight @ [1, bad_factor]
     if not weight.any():
         return Drift(None, features)
     bands, scores = ScoreBands.of(card), census.scores.scores
     moved = np.average(scores, weights=weight) - np.average(card.baseline.scores, weights=card.baseline.population)
-    return Drift(
-        _shift("Score", bands.labels, bands.training, bands.add_up(scores, weight), rows, level, moved), features
-    )
+    actual = bands.add_up(scores, census.scores_with_tail.weight @ [1, bad_factor])
+    return Drift(_shift("Score", bands.labels, bands.training, actual, rows, level, moved), features)
 
 
 def _shift(

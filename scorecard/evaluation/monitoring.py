@@ -15,12 +15,14 @@ from scorecard.data.numbers import Marks, Style, parse_numbers
 from scorecard.data.outcomes import describe, read_outcomes
 from scorecard.engine import Engine, total
 from scorecard.errors import DataError
+from scorecard.evaluation.alerts import gini_alert, input_alerts, largest_move, pd_alert
 from scorecard.evaluation.bands import Calibration, calibrate
-from scorecard.evaluation.census import Census, Observed, by_period, census_by_month
-from scorecard.evaluation.drift import Drift, Shift, measure_drift
+from scorecard.evaluation.census import Census, Observed, by_period, census_by_month, rare_in_batch
+from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
 from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
-from scorecard.findings import Finding
+from scorecard.evaluation.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO
+from scorecard.findings import Finding, by_level
 from scorecard.model.card import Card
 from scorecard.wording import counted, listed, shown
 
@@ -29,7 +31,10 @@ _RESAMPLES = 200
 
 @dataclass(frozen=True)
 class Monitoring:
-    """`outcomes` counts the target's values, of which `other` rows were neither bad, good nor blank."""
+    """New rows as counted on a card, and the limits that they are judged by.
+
+    `outcomes` counts the target's values, of which `other` rows were neither bad, good nor blank.
+    """
 
     card: Card
     census: Census
@@ -37,6 +42,8 @@ class Monitoring:
     outcomes: Counter[str]
     other: int
     max_psi: float
+    min_gini_ratio: float
+    max_odds_ratio: float
 
     @cached_property
     def drift(self) -> Drift:
@@ -56,38 +63,23 @@ class Monitoring:
         return [shift for shift in self.drift.shifts if shift.exceeds(self.max_psi)]
 
     @property
-    def problems(self) -> list[str]:
-        """What should stop an unwatched job."""
-        high = [f"{shift.name}: PSI {shift.psi:.3f} is above --max-psi {self.max_psi:g}." for shift in self.breaches]
-        return high + [f"Some rows could not be scored. {each}" for each in self.findings if each.code == "unscored"]
-
-    @property
     def development_gini(self) -> float | None:
         baseline = self.card.baseline
         return baseline.train_gini if baseline.test_gini is None else baseline.test_gini
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return [*self._drift_findings(), *self._outcome_findings(), *self._period_findings()]
+        return by_level([*self._drift_findings(), *self._outcome_findings(), *self._period_findings()])
 
     def _drift_findings(self) -> Iterator[Finding]:
+        yield from input_alerts(self.card, self.census, self.drift, self.max_psi)
         for shift in sorted(self.drift.shifts, key=lambda shift: -shift.psi):
-            if shift.status in ("shifted", "watch") or shift.exceeds(self.max_psi):
-                top = int(shift.parts.argmax())
-                text = (
-                    f"PSI is {shift.psi:.3f}. {shift.labels[top]} went from {shift.expected[top]:.1%} to "
-                    f"{shift.actual[top]:.1%} of rows; in all, the mean score moved by {shift.points:+.1f} points."
-                )
-                yield Finding("shifted" if shift.exceeds(self.max_psi) else "watch", text, shift.name)
+            if shift.exceeds(WATCH) and not shift.exceeds(self.max_psi):
+                yield Finding("watch", f"PSI is {shift.psi:.3f}. {largest_move(shift)}", shift.name)
         if any(shift.status == "too few rows" for shift in self.drift.shifts):
             yield Finding(
                 "few_rows", f"Some PSIs are above 0.1, but chance gives as much on {counted(self.census.rows, 'row')}."
             )
-        for shift in self.drift.features:
-            if invalid := shift.actual[-2:].sum():
-                yield Finding(
-                    "unscored", f"{invalid:.2%} of rows have no score: not a number, or out of range.", shift.name
-                )
 
     def _period_findings(self) -> Iterator[Finding]:
         """Shifts that the whole file's PSI hides."""
@@ -106,7 +98,11 @@ class Monitoring:
                 f"{describe(self.outcomes)}."
             )
             yield Finding("other_outcomes", text)
-        if self.performance and self.performance.intervals and (before := self.development_gini) is not None:
+        if too_low := pd_alert(self.card, self.census.outcomes, self.max_odds_ratio):
+            yield too_low
+        if collapsed := gini_alert(self.census.outcomes, self.development_gini, self.min_gini_ratio):
+            yield collapsed
+        elif self.performance and self.performance.intervals and (before := self.development_gini) is not None:
             if self.performance.intervals["gini"][1] < before:
                 yield Finding(
                     "gini_fell",
@@ -118,7 +114,15 @@ class Monitoring:
             yield from calibration_findings(self.calibration)
 
 
-def monitor(card: Card, incoming: Incoming, engine: Engine, max_psi: float) -> Monitoring:
+def monitor(
+    card: Card,
+    incoming: Incoming,
+    engine: Engine,
+    max_psi: float,
+    *,
+    min_gini_ratio: float = MIN_GINI_RATIO,
+    max_odds_ratio: float = MAX_ODDS_RATIO,
+) -> Monitoring:
     source, date = incoming.source, incoming.optional(incoming.reading.date)
     form = None
     if date:
@@ -136,7 +140,7 @@ def monitor(card: Card, incoming: Incoming, engine: Engine, max_psi: float) -> M
     if not census.weight:
         raise DataError(f"{source.title}: every weight in {weight} is 0.")
     periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
-    return Monitoring(card, census, periods, outcomes, other, max_psi)
+    return Monitoring(card, census, periods, outcomes, other, max_psi, min_gini_ratio, max_odds_ratio)
 
 
 def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
@@ -160,7 +164,8 @@ class _Counter:
             outcomes = read_outcomes(batch.column(self.target), self.card.target, self.style.missing)
             bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
             other = int((~known & ~outcomes.blank).sum())
-        rows = Observed(coded.codes, bad, known, self._weights(batch))
+        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.style)
+        rows = Observed(coded.codes, bad, known, self._weights(batch), rare)
         return census_by_month(self.card.scorer, rows, self._dates(batch)), coded.marks, found, other
 
     def _weights(self, batch: Batch) -> Floats | None:

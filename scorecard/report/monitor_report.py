@@ -44,6 +44,8 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
         "score": score and _figures(score),
         "features": {shift.name: _figures(shift) for shift in result.drift.features},
         "max_psi": result.max_psi,
+        "min_gini_ratio": result.min_gini_ratio,
+        "max_odds_ratio": result.max_odds_ratio,
         "breaches": [shift.name for shift in result.breaches],
         "development_gini": result.development_gini,
         "metrics": performance.figures | {"intervals": performance.intervals} if performance else {},
@@ -60,6 +62,7 @@ def _figures(shift: Shift) -> dict[str, Any]:
         "status": shift.status,
         "psi_by_chance": shift.by_chance,
         "points_moved": shift.points,
+        "rare_unseen_share": shift.rare,
         "bins": bins,
     }
 
@@ -127,8 +130,9 @@ def fill_workbook(report: Report, result: Monitoring, record: Mapping[str, Any])
     summary.table(_shifts(result)[["characteristic", "psi", "status", "moved"]], fills={"status": shared.STATUS_FILLS})
     shared.add_findings(report, summary, result.findings)
     report.add_links(summary)
-    for name in ["score_distribution"] * bool(result.drift.score) + ["psi"]:
-        summary.beside(report.plot(name), 2)
+    if result.drift.score:
+        summary.beside(report.plot("score_distribution"), 2)
+    summary.beside(report.plot("psi"), 2)
 
 
 def _shifts(result: Monitoring) -> pd.DataFrame:
@@ -147,7 +151,10 @@ def _stability(report: Report, result: Monitoring) -> None:
     sheet.beside(
         bar_chart(sheet, placed, "Points by which the mean score moved", "characteristic", ["moved"], "0.0"), 5
     )
-    sheet = report.sheet("Bins", "Shares of each bin in development and now", "On the card's frozen bins.")
+    note = "On the card's frozen bins."
+    if tails := [f"{shift.name} ({shift.rare:.1%})" for shift in result.drift.features if shift.rare]:
+        note += f" Rare unseen levels are counted with the rare levels of training in {listed(tails)}."
+    sheet = report.sheet("Bins", "Shares of each bin in development and now", note)
     if result.drift.score:
         sheet.block("Score", result.drift.score.table(), report.plot("score_distribution"), rows=23)
     for number, shift in enumerate(result.drift.features, 1):

@@ -8,11 +8,13 @@ import re
 import signal
 import threading
 import warnings
-from collections.abc import Mapping
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Iterator, Mapping
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
+from scorecard.errors import OutputError
 from scorecard.report.plots import Plot
 
 _WORTH_AN_IMPORT = 12
@@ -37,7 +39,8 @@ class Painter:
 
     def paint(self, plots: Mapping[str, Plot]) -> None:
         """Starts on these, by name."""
-        self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
+        with _explained():
+            self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
 
     def save(self, folder: Path) -> None:
         """Writes each plot as `folder/plots/NAME.png`. If many remain, this process starts from the far end."""
@@ -45,7 +48,20 @@ class Painter:
         helping = sum(not png.done() for _, png in self.pending.values()) >= _WORTH_AN_IMPORT
         while self.pending:
             name, (plot, png) = self.pending.popitem()
-            (folder / "plots" / f"{name}.png").write_bytes(render(plot) if helping and png.cancel() else png.result())
+            with _explained():
+                content = render(plot) if helping and png.cancel() else png.result()
+            (folder / "plots" / f"{name}.png").write_bytes(content)
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except BrokenExecutor:
+        raise OutputError(
+            "The process that draws the plots died, most likely killed for lack of memory. Nothing was written. "
+            "Free some memory and rerun."
+        ) from None
 
 
 def numbered(prefix: str, number: int, name: str) -> str:

@@ -2,11 +2,13 @@ from decimal import Decimal
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
 import pytest
 from pytest import approx
 
 import scorecard
-from pipelines import apply
+from pipelines import apply, inputs
+from scorecard.data.read import open_source
 from tests.books import ROOT, loans
 
 COLUMNS = ["id", "score", "pd", "decision", "reason_1", "reason_2", "reason_3", "reason_4", "flags"]
@@ -91,9 +93,72 @@ def test_the_data_is_never_overwritten(model, command, tmp_path):
     assert command("apply", model, path, "--out", path).exit_code == 2 and "income" in path.read_text()
 
 
-def test_a_file_with_no_rows_gives_only_a_header(score):
-    result, path = score(applicants()[:0])
-    assert result.exit_code == 0 and pd.read_csv(path).columns.tolist() == COLUMNS
+@pytest.mark.parametrize("kind", READERS)
+def test_a_file_with_no_rows_is_refused_and_the_earlier_scores_stay(score, model, command, tmp_path, kind):
+    before = score(applicants(), kind)[1].read_bytes()
+    result, path = score(applicants()[:0], kind)
+    assert result.exit_code == 3 and "no rows" in result.stderr
+    applicants()[:0].to_parquet(tmp_path / "new.parquet")
+    assert command("apply", model, tmp_path / "new.parquet", "--out", path).exit_code == 3
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("rows", [40, 2000])
+@pytest.mark.parametrize("factor", [float("nan"), 100, 0])
+def test_a_gross_change_names_its_column(score, rows, factor):
+    result, path = score(applicants(rows).assign(income=lambda frame: frame["income"] * factor))
+    assert result.exit_code == 4 and "income: PSI" in result.stderr and "debt" not in result.stderr
+    assert len(pd.read_csv(path)) == rows
+
+
+def test_small_sound_batches_pass(score):
+    assert {score(loans(rows, seed=seed))[0].exit_code for rows in (1, 3, 10, 30) for seed in range(1, 11)} == {0}
+
+
+@pytest.mark.parametrize(("limit", "code"), [("1", 0), ("0.05", 4), ("inf", 0), ("nan", 2), ("-1", 2)])
+def test_the_psi_limit_can_be_set(model, command, tmp_path, limit, code):
+    applicants(2000).assign(income=lambda frame: frame["income"] * 1.3).to_csv(data := tmp_path / "new.csv")
+    assert command("apply", model, data, "--out", tmp_path / "scores.csv", "--max-psi", limit).exit_code == code
+
+
+@pytest.mark.parametrize("kind", READERS)
+def test_points_are_those_of_the_bins_and_add_up_to_the_score(model, command, tmp_path, kind):
+    frame, card, out = applicants(), scorecard.load(model), tmp_path / f"scores.{kind}"
+    frame.loc[0, "debt"] = 7
+    frame.to_csv(tmp_path / "new.csv")
+    command("apply", model, tmp_path / "new.csv", "--out", out, "--points")
+    scores, names = READERS[kind](out), [f"points_{name}" for name in card.features]
+    assert scores.columns.tolist() == COLUMNS + names
+    assert scores[names][1:].sum(axis=1).tolist() == scores["score"][1:].tolist()
+    assert scores.loc[0, names].isna().tolist() == [name == "debt" for name in card.features]
+    region = card.characteristics[card.features.index("region")]
+    points = {level: region.points[code] for level, code in region.bins.level_bins.items()}
+    assert scores["points_region"].tolist() == frame["region"].map(points).tolist()
+
+
+@pytest.mark.parametrize(("name", "out"), [("apply", "scores.csv"), ("monitor", "watch")])
+def test_lines_that_are_not_applicants_are_counted(model, command, tmp_path, monkeypatch, name, out):
+    def with_a_total(*arguments):
+        source = open_source(*arguments)
+        source.footer_lines = 2
+        return source
+
+    monkeypatch.setattr(inputs, "open_source", with_a_total)
+    (tmp_path / "new.csv").write_text(applicants().to_csv(index=False).replace("\n", "\n,,,,\n", 1))
+    result = command(name, model, tmp_path / "new.csv", "--out", tmp_path / out)
+    assert result.exit_code == 0 and "1 empty row " in result.stdout and "2 total lines" in result.stdout
+
+
+@pytest.mark.parametrize(
+    "error", [MemoryError(), pa.ArrowMemoryError("malloc of size 64 failed"), RuntimeError("can't start new thread")]
+)
+def test_lack_of_memory_is_a_message(score, monkeypatch, error):
+    def fail(*arguments, **options):
+        raise error
+
+    monkeypatch.setattr(apply, "score_batch", fail)
+    result, path = score(applicants())
+    assert result.exit_code == 3 and "out of memory" in result.stderr and not path.exists()
 
 
 def test_more_rows_than_a_sheet_holds_are_refused(score, monkeypatch):

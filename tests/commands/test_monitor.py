@@ -1,5 +1,9 @@
+import multiprocessing
+from collections import Counter, namedtuple
+
 import numpy as np
 import openpyxl
+import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
@@ -7,8 +11,10 @@ from scipy import stats
 import scorecard
 from scorecard.data.formats.frame import FrameSource
 from scorecard.data.fresh import Incoming
-from scorecard.engine import LocalEngine
+from scorecard.engine import LocalEngine, total
 from scorecard.evaluation.monitoring import monitor
+from scorecard.findings import stops
+from scorecard.report.painter import Painter
 from tests.books import loans
 
 TRAIN = loans(5000)
@@ -115,3 +121,100 @@ def test_unscored_rows_and_wrong_options_are_not_passed_over(card, command, tmp_
     assert result.exit_code == 4 and "could not be scored" in result.stderr
     assert command("monitor", run, data, "--out", tmp_path / "out", "--set", "data.date=nope").exit_code == 3
     assert command("monitor", run, data, "--out", run.parent).exit_code == 2
+
+
+def stopped_by(card, frame):
+    return {finding.code for finding in stops(watch(card, frame).findings)}
+
+
+def with_odds_times(card, frame, factor):
+    """Outcomes drawn from the card's own PDs, at a multiple of their odds."""
+    pds = card.score(frame)["pd"].to_numpy()
+    odds = factor * pds / (1 - pds)
+    return frame.assign(bad=(np.random.default_rng(5).random(len(frame)) < odds / (1 + odds)).astype(int))
+
+
+def shuffled(frame):
+    return frame.assign(bad=np.random.default_rng(5).permutation(frame["bad"]))
+
+
+def test_outcomes_stop_only_when_they_are_both_clearly_and_much_worse(card):
+    frame = loans(30_000, seed=1)
+    assert stopped_by(card, shuffled(frame[:600])) == {"gini_collapsed"}
+    assert stopped_by(card, with_odds_times(card, frame[:1000], 2.5)) == {"pd_too_low"}
+    assert stopped_by(card, frame[:100].assign(bad=1)) == {"pd_too_low"}
+    for factor in (0.3, 1, 1.3):
+        assert not stopped_by(card, with_odds_times(card, frame, factor))
+    assert sum(bool(stopped_by(card, frame[start : start + 20])) for start in range(0, 2000, 20)) <= 3
+
+
+def test_weights_do_not_pass_for_more_evidence():
+    card = scorecard.fit(TRAIN.assign(weight=1000), target="bad", bad=1, data={"weight": "weight"})
+    frame = with_odds_times(card, loans(1000, seed=1), 2.5).assign(weight=1000)
+    assert stopped_by(card, frame) == {"pd_too_low"} and not stopped_by(card, frame[:12])
+
+
+def test_the_limits_on_outcomes_can_be_set(card, command, tmp_path):
+    card.save(model := tmp_path / "model.json")
+    shuffled(with_odds_times(card, loans(2000, seed=1), 3)).to_csv(data := tmp_path / "new.csv")
+    result = command("monitor", model, data, "--out", out := tmp_path / "out")
+    assert result.exit_code == 4 and "Gini fell" in result.stderr and "mean PD" in result.stderr
+    assert not (out / "latest").exists()
+    result = command("monitor", model, data, "--out", out, "--min-gini-ratio", 0, "--max-odds-ratio", "inf")
+    assert (result.exit_code, result.stderr) == (0, "")
+
+
+def test_a_third_outcome_is_counted_over_many_batches(card):
+    frame = loans(150_000, seed=1)
+    frame.loc[[3, 149_000], "bad"] = 2
+    assert "2 (2)" in next(each.text for each in watch(card, frame).findings if each.code == "other_outcomes")
+
+
+def test_totals_keep_their_types():
+    Pair = namedtuple("Pair", "rows found")
+    result = total([Pair(1, Counter("aab")), Pair(2, Counter("bbbc"))])
+    assert result.rows == 3 and result.found.most_common() == [("b", 4), ("a", 2), ("c", 1)]
+
+
+def places(rows, seed, tail_share=0.2, tail_levels=8000):
+    """Twelve towns that differ in risk, and a tail of risky villages."""
+    random = np.random.default_rng(seed)
+    rare, town = random.random(rows) < tail_share, random.integers(0, 12, rows)
+    place = np.where(rare, 100 + random.integers(0, tail_levels, rows), town)
+    risk = np.where(rare, 0.45, 0.05 + town / 40)
+    return pd.DataFrame({"place": np.char.add("p", place.astype(str)), "bad": (random.random(rows) < risk).astype(int)})
+
+
+@pytest.mark.parametrize("tail", [(0.2, 8000), (0.1, 500), (0.4, 4000)])
+def test_a_long_tail_is_no_drift_but_a_renamed_level_is(tail, command, tmp_path):
+    card = scorecard.fit(places(8000, 0, *tail), target="bad", bad=1)
+    card.save(model := tmp_path / "model.json")
+    for rows in (5, 50, 4000):
+        frame = places(rows, 1, *tail).drop(columns="bad")
+        assert not stopped_by(card, frame)
+    found = shifts(card, frame)
+    assert found["place"].psi < 0.02 and found["Score"].psi < 0.02
+    assert found["place"].rare == approx((card.score(frame)["flags"] != "").mean())
+    renamed = frame.replace({"p3": "town 3", "p4": "town 4"})
+    assert stopped_by(card, renamed) == {"shifted", "neutral_points"}
+    assert "shifted" in stopped_by(card, places(4000, 1, 0.8, 10**6))
+    for each, code in ((frame, 0), (renamed, 4)):
+        each.to_csv(tmp_path / "new.csv")
+        assert command("apply", model, tmp_path / "new.csv", "--out", tmp_path / "scores.csv").exit_code == code
+
+
+@pytest.mark.parametrize("step", ["paint", "save"])
+def test_a_dead_plotting_process_is_a_message(card, command, tmp_path, monkeypatch, step):
+    card.save(model := tmp_path / "model.json")
+    loans(200).to_csv(data := tmp_path / "new.csv")
+    others, original = set(multiprocessing.active_children()), getattr(Painter, step)
+
+    def after_a_kill(*arguments):
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+            process.join()
+        return original(*arguments)
+
+    monkeypatch.setattr(Painter, step, after_a_kill)
+    result = command("monitor", model, data, "--out", tmp_path / "out")
+    assert result.exit_code == 2 and "draws the plots died" in result.stderr and not list(tmp_path.glob("out/*"))

@@ -1,7 +1,6 @@
 import resource
 import signal
 import time
-from pathlib import Path
 
 import openpyxl
 import pytest
