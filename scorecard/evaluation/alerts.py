@@ -7,12 +7,14 @@ import numpy as np
 from scipy import special
 
 from scorecard.binning.woe import BAD
+from scorecard.columns import Floats
 from scorecard.evaluation.census import Census
 from scorecard.evaluation.drift import Drift, Shift
 from scorecard.evaluation.thresholds import MAX_NEUTRAL_SHARE
 from scorecard.findings import Finding
 from scorecard.metrics.calibration import jeffreys
 from scorecard.metrics.ranking import gini_of
+from scorecard.metrics.tally import ratio
 from scorecard.model.card import Card
 from scorecard.model.scale import default_probability
 from scorecard.model.scores import ScoreCounts
@@ -20,6 +22,8 @@ from scorecard.wording import counted
 
 # The two tests on outcomes share a 1% chance of a false alert, as the PSIs do.
 _SIGNIFICANCE = 0.005
+# On fewer rows of a class, both tests raise more false alerts than that.
+_FEWEST_OF_A_CLASS = 5
 
 
 def input_alerts(card: Card, census: Census, drift: Drift, max_psi: float) -> Iterator[Finding]:
@@ -50,10 +54,10 @@ def largest_move(shift: Shift) -> str:
 
 def gini_alert(outcomes: ScoreCounts, development_gini: float | None, min_ratio: float) -> Finding | None:
     """A Gini under `min_ratio` times that of development, and further below it than chance explains."""
-    if not outcomes.has_both or development_gini is None or development_gini <= 0 or not min_ratio:
+    goods, bads = _effective_rows(outcomes)
+    if min(goods, bads) < _FEWEST_OF_A_CLASS or development_gini is None or development_gini <= 0 or not min_ratio:
         return None
     gini = float(gini_of(outcomes.by_score()))
-    goods, bads = outcomes.weight.sum(axis=0) ** 2 / outcomes.squares.sum(axis=0)
     by_chance = -special.ndtri(_SIGNIFICANCE) * _gini_error(development_gini, goods, bads)
     if gini >= min(min_ratio * development_gini, development_gini - by_chance):
         return None
@@ -62,6 +66,11 @@ def gini_alert(outcomes: ScoreCounts, development_gini: float | None, min_ratio:
         f"{min_ratio:g} of it."
     )
     return Finding("gini_collapsed", text)
+
+
+def _effective_rows(outcomes: ScoreCounts) -> Floats:
+    """The equally weighted goods and bads that would tell as much."""
+    return np.round(ratio(outcomes.weight.sum(axis=0) ** 2, outcomes.squares.sum(axis=0)), 6)
 
 
 def _gini_error(gini: float, goods: float, bads: float) -> float:
@@ -74,7 +83,7 @@ def _gini_error(gini: float, goods: float, bads: float) -> float:
 
 def pd_alert(card: Card, outcomes: ScoreCounts, max_ratio: float) -> Finding | None:
     """Odds of bad above `max_ratio` times those of the mean PD, and above them by Jeffreys' test."""
-    if not outcomes.weight[:, BAD].any():
+    if _effective_rows(outcomes)[BAD] < _FEWEST_OF_A_CLASS:
         return None
     pds, weight = default_probability(card.scale, outcomes.scores), outcomes.weight.sum(axis=1)
     predicted, observed = weight @ pds / weight.sum(), min(outcomes.weight[:, BAD].sum() / weight.sum(), 1)

@@ -143,6 +143,7 @@ def test_outcomes_stop_only_when_they_are_both_clearly_and_much_worse(card):
     assert stopped_by(card, shuffled(frame[:600])) == {"gini_collapsed"}
     assert stopped_by(card, with_odds_times(card, frame[:1000], 2.5)) == {"pd_too_low"}
     assert stopped_by(card, frame[:100].assign(bad=1)) == {"pd_too_low"}
+    assert not stopped_by(card, frame[:4].assign(bad=1))
     for factor in (0.3, 1, 1.3):
         assert not stopped_by(card, with_odds_times(card, frame, factor))
     assert sum(bool(stopped_by(card, frame[start : start + 20])) for start in range(0, 2000, 20)) <= 3
