@@ -15,6 +15,12 @@ from scorecard.wording import listed, shown, suggestion
 
 M = TypeVar("M", bound=BaseModel)
 _MAX_DEPTH = 12
+# On the command line these start no comment, tag or alias. While YAML is parsed, private-use characters stand in.
+_MARKS = "#?!*&@%|>`"
+_STAND_INS = "".join(chr(0xF0000 + number) for number in range(len(_MARKS)))
+_HIDE_MARKS, _SHOW_MARKS = str.maketrans(_MARKS, _STAND_INS), str.maketrans(_STAND_INS, _MARKS)
+_ONLY_MARKS = re.compile(r"""[^\w~]|[^\w\s~'"\[{]+|%.*""")
+_UNQUOTED_ERROR = re.compile(r"""(?m)^[^#'"\n]*[-:,\[] +(#(?:N/A|DIV/0!|REF!|VALUE!|NUM!|NULL!|NAME\?))""")
 
 
 class _Loader(yaml.SafeLoader):
@@ -38,9 +44,20 @@ class _Loader(yaml.SafeLoader):
         return super().construct_mapping(node, deep)
 
 
+class _CommandLineLoader(_Loader):
+    """Puts back the marks that were hidden from the parser."""
+
+    def construct_scalar(self, node: Any) -> str:
+        return str(super().construct_scalar(node)).translate(_SHOW_MARKS)
+
+
 def load_config(path: Path, changes: Sequence[str] = (), data: Path | None = None, out: Path | None = None) -> Config:
     """Paths in the file are relative to the file. Those from the command line are relative to where it runs."""
-    content = parse_yaml(_read(path), str(path))
+    text = _read(path)
+    if unquoted := _UNQUOTED_ERROR.search(text):
+        line = text.count("\n", 0, unquoted.end()) + 1
+        raise ConfigError(f"{path}, line {line}: YAML takes {unquoted[1]} for a comment. Write it as '{unquoted[1]}'.")
+    content = parse_yaml(text, str(path))
     if not isinstance(content, dict):
         raise ConfigError(f"{path} holds no settings. It needs at least data.path and target.")
     apply_changes(content, changes)
@@ -68,8 +85,14 @@ def apply_changes(content: dict[str, Any], changes: Sequence[str]) -> None:
         keys = key.strip().split(".")
         if keys[0] == "features" and len(keys) > 3:  # a column's name may hold dots
             keys = [keys[0], ".".join(keys[1:-1]), keys[-1]]
-        # A lone mark, as in data.separator=| or data.decimal=, is YAML syntax but can only mean itself.
-        _assign(content, keys, value if re.fullmatch(r"[^\w~]|%.*", value) else parse_yaml(value, f"--set {key}"))
+        _assign(content, keys, _typed_value(value, f"--set {key}"))
+
+
+def _typed_value(value: str, source: str) -> Any:
+    # Marks alone, as in data.decimal=, or data.missing=---, are YAML syntax but can only mean themselves.
+    if _ONLY_MARKS.fullmatch(value):
+        return value
+    return parse_yaml(value.translate(_HIDE_MARKS), source, _CommandLineLoader)
 
 
 def validated(model: type[M], content: dict[str, Any], source: str) -> M:
@@ -80,9 +103,9 @@ def validated(model: type[M], content: dict[str, Any], source: str) -> M:
         raise ConfigError("\n- ".join([f"Wrong settings in {source}:", *dict.fromkeys(problems)])) from None
 
 
-def parse_yaml(text: str, source: str) -> Any:
+def parse_yaml(text: str, source: str, loader: type[_Loader] = _Loader) -> Any:
     try:
-        content = yaml.load(text, _Loader)
+        content = yaml.load(text, loader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         raise ConfigError(f"{source}{line} is not valid YAML: {error.problem}.{_yaml_hint(error, text)}") from None

@@ -24,6 +24,20 @@ def test_settings_from_the_command_line(file):
 
 
 @pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        *((text, (text,)) for text in ["#DIV/0!", "#N/A", "see #4", "*NA*", "&na", "!", "---", "?", ">99"]),
+        ("[#DIV/0!, #NAME?,#N/A, see #4, ?]", ("#DIV/0!", "#NAME?", "#N/A", "see #4", "?")),
+        ("['#N/A', \"a, #b\"]", ("#N/A", "a, #b")),
+        ("[]", ()),
+        ("", ()),
+    ],
+)
+def test_marks_on_the_command_line_are_text(file, typed, expected):
+    assert load_config(file(LEAST, "c.yaml"), [f"data.missing={typed}"]).data.missing == expected
+
+
+@pytest.mark.parametrize(
     ("text", "message"),
     [
         ("", "holds no settings"),
@@ -42,6 +56,7 @@ def test_settings_from_the_command_line(file):
         (LEAST + "model:\n  method:\xa0woe\n  max_bins: 3", "Line 4 has a no-break space"),
         (LEAST + 'output: "C:\\Users\\me"', "single quotes"),
         (LEAST + "output: ~nobody-of-this-name/x", "not a usable path"),
+        (LEAST + "features:\n  x:\n    special: #N/A", "line 5: YAML takes #N/A for a comment"),
         (LEAST + "seed: !!bool maybe", "not valid YAML"),
         (LEAST + "features: &self {x: *self}", "levels of nesting"),
         (LEAST.encode("utf-16"), "not UTF-8"),
