@@ -1,8 +1,10 @@
 """A sheet of an xlsx workbook."""
 
-import re
+import sys
 import zipfile
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,37 +13,42 @@ from xml.etree import ElementTree
 import numpy as np
 import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
+from xlsxwriter.utility import xl_col_to_name
 
 from scorecard.config import Reading
 from scorecard.data.arrow import cell_text, from_cells, is_text
 from scorecard.data.batch import Batch, Source, batch_rows
+from scorecard.data.formats.footer import TAIL_ROWS, TailRow, footer_length
+from scorecard.data.formats.formulas import uncalculated
 from scorecard.data.formats.grid import grid_batch
-from scorecard.data.formats.header import Header, find_header, first_filled
+from scorecard.data.formats.header import Header, check_is_header, filled, find_header, first_filled
 from scorecard.errors import DataError, FewerFieldsError
 from scorecard.labels import name_key
 from scorecard.limits import MAX_TITLE_ROWS
 from scorecard.wording import listed, suggestion
-
-_CELL = rb'<c r="([A-Z]+)([0-9]+)"'
-_FORMULA = rb"<f\b[^>]*(?:/>|>[^<]*</f>)"
-_UNCALCULATED = re.compile(_CELL + rb'(?![^>]*\bt="str")[^>/]*>' + _FORMULA + rb"(?:<v ?/>|<v></v>)?</c>")
 
 
 class ExcelSource(Source):
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
         self.decimal = reading.decimal
         wanted = [*expected, *(reading.columns or ())]
-        try:
-            with CalamineWorkbook.from_path(path) as workbook:
-                self.sheet, header = _choose_sheet(path.name, workbook, reading.sheet, wanted)
-            _check_calculated(path, self.sheet.name)
-        except (CalamineError, OSError, zipfile.BadZipFile, KeyError, ElementTree.ParseError) as error:
-            raise DataError(f"Can't read {path} as a workbook: {error}. Save it as .xlsx, with no password.") from None
+        with _explained(path), CalamineWorkbook.from_path(path) as workbook:
+            self.sheet, header = _choose_sheet(path.name, workbook, reading.sheet, wanted)
+        title = f"{path.name}, sheet {self.sheet.name}"
         names, self.skipped = header.cells, header.row + 1
         if reading.columns and header.is_data(expected):
             names, self.skipped = list(reading.columns), first_filled(_head(self.sheet))
-        super().__init__(f"{path.name}, sheet {self.sheet.name}", names)
-        _check_unmerged(self.title, self.sheet, self.skipped)
+        else:
+            check_is_header(title, header, _head(self.sheet), expected)
+        super().__init__(title, names)
+        footer = _footer(self.sheet, self.skipped, len(names))
+        self.footer_lines = len(footer)
+        self._end = footer[0].place if footer else self.sheet.end[0] + 1
+        _check_unmerged(self.title, self.sheet, range(self.skipped, self._end))
+        # A last row of nothing but formulas with no results lies past the end that calamine sees.
+        last_row = self._end if footer else sys.maxsize - 1
+        with _explained(path):
+            self._uncalculated = uncalculated(path, self.sheet.name, range(self.skipped, last_row + 1))
         if len(names) > self.sheet.width:
             raise FewerFieldsError(f"{self.title} has {self.sheet.width} columns, but data.columns names {len(names)}.")
 
@@ -49,9 +56,10 @@ class ExcelSource(Source):
         return self.sheet.height
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
+        self._check_calculated(names)
         self.empty_rows = 0
         # Without preserve_errors a cell such as #REF! reads as empty, and would pass for a missing value.
-        rows = islice(self.sheet.iter_rows(preserve_errors=True, empty_as_none=True), self.skipped, None)
+        rows = islice(self.sheet.iter_rows(preserve_errors=True, empty_as_none=True), self.skipped, self._end)
         first = self.skipped
         while block := list(islice(rows, batch_rows(8 * len(self.names)))):
             columns = [_column(cells, self.decimal) for cells in zip(*block, strict=True)]
@@ -60,6 +68,24 @@ class ExcelSource(Source):
             self.empty_rows += len(block) - len(batch)
             first += len(block)
             yield batch
+
+    def _check_calculated(self, names: Sequence[str]) -> None:
+        for name in names:
+            letters = xl_col_to_name(self.sheet.start[1] + self.positions[name_key(name)])
+            if row := self._uncalculated.get(letters):
+                raise DataError(
+                    f"{self.title}: the formula in {letters}{row} has no saved result, or only the 0 that stands in "
+                    "for one. Open the workbook in a spreadsheet program, recalculate it (Ctrl+Shift+F9 in "
+                    "LibreOffice) and save it."
+                )
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (CalamineError, OSError, zipfile.BadZipFile, KeyError, ElementTree.ParseError) as error:
+        raise DataError(f"Can't read {path} as a workbook: {error}. Save it as .xlsx, with no password.") from None
 
 
 def _column(cells: Sequence[Any], decimal: str | None) -> pa.Array:
@@ -74,6 +100,18 @@ def _column(cells: Sequence[Any], decimal: str | None) -> pa.Array:
 def _head(sheet: Any) -> list[list[str]]:
     rows = islice(sheet.iter_rows(), MAX_TITLE_ROWS + 10) if sheet.height else []
     return [[cell_text(cell) or "" for cell in row] for row in rows]
+
+
+def _footer(sheet: Any, skipped: int, width: int) -> list[TailRow]:
+    rows = islice(enumerate(sheet.iter_rows(preserve_errors=True)), skipped, None)
+    last = deque(((place, row) for place, row in rows if row.count("") < len(row)), TAIL_ROWS)
+    texts = (TailRow(place, [cell_text(_value(cell)) or "" for cell in row]) for place, row in last)
+    tail = [row for row in texts if filled(row.cells)]
+    return tail[len(tail) - footer_length(tail, width) :]
+
+
+def _value(cell: Any) -> Any:
+    return cell.value if type(cell) is CellError else cell
 
 
 def _choose_sheet(title: str, workbook: Any, asked: str | None, wanted: Sequence[str]) -> tuple[Any, Header]:
@@ -102,35 +140,10 @@ def _is_wanted(sheet: Any, asked: str | None) -> bool:
     return name_key(sheet.name) == name_key(asked) if asked else sheet.visible == SheetVisibleEnum.Visible
 
 
-def _check_calculated(path: Path, sheet: str) -> None:
-    """calamine reads a formula that was never calculated as empty, so it would pass for a missing value."""
-    for xml in _sheet_xml(path, sheet):
-        if b"<f" in xml and (cell := _UNCALCULATED.search(xml)):
-            raise DataError(
-                f"{path.name}, sheet {sheet}: the formula in {(cell[1] + cell[2]).decode()} has no saved result. "
-                "Open the workbook in a spreadsheet program and save it."
-            )
-
-
-def _check_unmerged(title: str, sheet: Any, first_row: int) -> None:
+def _check_unmerged(title: str, sheet: Any, rows: range) -> None:
     """Only the first of some merged cells holds their value; the rows below it would read as missing."""
     for (top, _), (bottom, _) in sheet.merged_cell_ranges:
-        if first_row <= top < bottom and top <= sheet.end[0]:
+        if top in rows and top < bottom:
             raise DataError(
                 f"{title} has merged cells in rows {top + 1} to {bottom + 1}. Unmerge them and fill in each row."
             )
-
-
-def _sheet_xml(path: Path, sheet: str) -> Iterator[bytes]:
-    """A sheet's XML, in pieces that end with a whole row."""
-    with zipfile.ZipFile(path) as archive:
-        entries = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet")
-        attributes = next(entry.attrib for entry in entries if entry.get("name") == sheet)
-        link = next(value for key, value in attributes.items() if key.endswith("}id"))
-        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-        target = next(entry.attrib["Target"] for entry in links if entry.get("Id") == link)
-        with archive.open(target[1:] if target.startswith("/") else f"xl/{target}") as file:
-            rest = b""
-            while piece := file.read(2**22):
-                whole, _, rest = (rest + piece).rpartition(b"</row>")
-                yield whole

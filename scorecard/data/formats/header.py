@@ -1,9 +1,14 @@
 """Finding the header among the first rows of a file or a sheet."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from scorecard.errors import DataError
 from scorecard.labels import name_key
+from scorecard.wording import listed, shown
+
+_FIGURE = re.compile(r"[\W_]*[0-9][\W0-9]*([eE][-+]?[0-9]+)?")
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,11 @@ def filled(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if cell.strip())
 
 
+def is_figure(cell: str) -> bool:
+    """Digits and marks with no letters: a number or a date, however it is written."""
+    return bool(_FIGURE.fullmatch(cell))
+
+
 def find_header(rows: Sequence[list[str]], expected: Sequence[str]) -> Header | None:
     """The first row that names the most expected columns. A title can name one too, but is narrower than the table."""
     keys = {name_key(name) for name in expected}
@@ -32,6 +42,34 @@ def find_header(rows: Sequence[list[str]], expected: Sequence[str]) -> Header | 
     wide = [header for header in found if 2 * filled(header.cells) > widest or _heads_index(header.cells, widest)]
     best = max(wide, key=lambda header: header.matches)
     return wide[0] if _names_values(best, rows, keys) else best
+
+
+def check_is_header(title: str, header: Header, rows: Sequence[list[str]], expected: Sequence[str]) -> None:
+    """Refuses a first row that is like the rows below it, before its values are mistaken for wrong names."""
+    keys = {name_key(name) for name in expected}
+    below = [row for row in rows[header.row + 1 :] if row != header.cells]
+    like_values = like_names = 0
+    for column, cell in enumerate(header.cells):
+        if not cell.strip():
+            continue
+        values = [row[column].strip() for row in below if column < len(row) and row[column].strip()]
+        recurs = cell.strip() in values
+        if name_key(cell) in keys and (is_figure(cell) or not recurs):
+            return
+        if is_figure(cell) or recurs:
+            like_values += 1
+        elif values and all(map(is_figure, values)):
+            like_names += 1
+    if header.matches:  # a column named bad may well hold the value bad
+        is_data = not like_names and like_values > max(1, filled(header.cells) / 2)
+    else:
+        is_data = like_values > like_names
+    if keys and is_data:
+        raise DataError(
+            f"{title} seems to have no header: its first row holds {listed(map(shown, header.cells), 5)}. "
+            f"Add a header that names {listed(expected, 3)} and the other columns, or list every column's name, "
+            "in order, under data.columns."
+        )
 
 
 def _names_values(header: Header, rows: Sequence[list[str]], keys: set[str]) -> bool:

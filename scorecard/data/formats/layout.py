@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from scorecard.config import Reading
-from scorecard.data.formats.header import Header, filled, find_header, first_filled
+from scorecard.data.formats.header import Header, check_is_header, filled, find_header, first_filled
 from scorecard.errors import ConfigError, DataError, FewerFieldsError
 from scorecard.limits import MAX_LINE_BYTES
 from scorecard.wording import counted
@@ -53,6 +53,7 @@ def find_layout(title: str, lines: list[str], reading: Reading, expected: Sequen
     best = max(attempts, key=_Attempt.merit)
     if reading.columns and best.header.is_data(expected):
         return _headerless(title, attempts, list(reading.columns))
+    check_is_header(title, best.header, best.rows, expected)
     below = [row for row in best.rows[best.header.row + 1 :] if filled(row)]
     names = _without_empty_end(best.header.cells)
     widths = Counter(_width(row, names) for row in below)

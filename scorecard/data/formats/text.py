@@ -1,20 +1,25 @@
 """CSV, TSV and space-separated text, plain or gzipped."""
 
 import codecs
+import csv
 import gzip
 import io
 import zlib
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, islice, pairwise, takewhile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.config import Reading
 from scorecard.data.batch import Batch, Source, batch_rows
+from scorecard.data.formats.footer import TAIL_ROWS, TailRow, footer_length, is_stock_note, may_be_footer
 from scorecard.data.formats.grid import grid_batch
+from scorecard.data.formats.header import filled
 from scorecard.data.formats.layout import find_layout, single_spaced
 from scorecard.data.formats.records import NotTextError, Parser, check_text
 from scorecard.errors import ConfigError, DataError
@@ -25,6 +30,14 @@ from scorecard.wording import shown
 _HEAD_BYTES = 2**16
 # Work on a block has a fixed cost for each column, so more columns earn a larger block.
 _BYTES_FOR_A_COLUMN, _BLOCK_LIMITS = 2**18, (2**23, 2**26)
+
+
+class _Line(NamedTuple):
+    """A line with something in it. `place` goes up by one for each line, and `start` is its first byte's offset."""
+
+    place: int
+    start: int
+    text: bytes
 
 
 class TextSource(Source):
@@ -51,13 +64,34 @@ class TextSource(Source):
         size = int(min(batch_rows(len(wanted)) * self._line_bytes, most))
         blocks = _after(self._blocks(size), layout.skipped)
         blocks = map(_squeezed, blocks) if layout.separator == " " else blocks
+        parser = Parser(self.title, layout.separator, layout.width, wanted)
         with self._explained():
-            for table, lines in Parser(self.title, layout.separator, layout.width, wanted).rows(
-                blocks, layout.skipped + 1
-            ):
+            for table, lines in parser.rows(self._without_footer(blocks), layout.skipped + 1):
                 batch = grid_batch(self, table, lines, "line", names)
                 self.empty_rows += len(table) - len(batch)
                 yield batch
+
+    def _without_footer(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        """A block is held back until enough lines follow it that it can't be part of the footer."""
+        separator = self.layout.separator
+        held: deque[bytes] = deque()
+        tails: deque[list[_Line]] = deque()
+        for block in blocks:
+            held.append(block)
+            tails.append(_last_lines(block, separator))
+            while sum(map(len, tails)) - len(tails[0]) >= TAIL_ROWS:
+                tails.popleft()
+                yield held.popleft()
+        # Only the ends of the blocks are joined: a copy of a whole one would cost time.
+        start = tails[0][0].start if tails and tails[0] else 0
+        end = b"".join(block[start:] if number == 0 else block for number, block in enumerate(held))
+        lines = _last_lines(end, separator)
+        self.footer_lines = _footer_length(lines, separator, len(self.names))
+        kept = start + (lines[-self.footer_lines].start if self.footer_lines else len(end))
+        for block in held:
+            if kept > 0:
+                yield block[:kept]
+            kept -= len(block)
 
     def _blocks(self, size: int) -> Iterator[bytes]:
         """Whole lines as UTF-8, each ending in LF, with no byte-order mark."""
@@ -123,6 +157,33 @@ def _after(blocks: Iterable[bytes], lines: int) -> Iterator[bytes]:
         lines -= len(skipped)
         if rest:
             yield rest
+
+
+def _last_lines(block: bytes, separator: str) -> list[_Line]:
+    lines: list[_Line] = []
+    place, end, blanks = 0, len(block), f' \t"{separator}'.encode()
+    while end and len(lines) < TAIL_ROWS:
+        start = block.rfind(b"\n", 0, end - 1) + 1
+        if (text := block[start : end - 1]).strip(blanks) or text.count(b'"') % 2:
+            lines.append(_Line(place, start, text))
+        place, end = place - 1, start
+    return lines[::-1]
+
+
+def _footer_length(lines: list[_Line], separator: str, width: int) -> int:
+    def cells(line: _Line) -> list[str]:
+        text = line.text.decode(errors="replace")
+        if separator == " " and is_stock_note(text):
+            return [text]
+        found = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
+        return found if filled(found) else [text]
+
+    if not lines or not may_be_footer(cells(lines[-1])):
+        return 0
+    # A lone quote opens or closes a value with line breaks, whose lines are no rows of their own.
+    clear = len(list(takewhile(lambda line: line.text.count(b'"') % 2 == 0, reversed(lines))))
+    length = footer_length([TailRow(line.place, cells(line)) for line in lines], width)
+    return min(length, clear)
 
 
 def _squeezed(block: bytes) -> bytes:
