@@ -42,10 +42,12 @@ def init(data: Path, target: dict[str, Any], out: Path, changes: Sequence[str]) 
     with replacing(out) as draft:
         draft.write_text(starter.text, encoding="utf-8")
     found = f"{counted(len(dataset.book), 'row')} and {counted(len(source.names), 'column')}"
+    if source.footer_lines:
+        found += f", leaving out {counted(source.footer_lines, 'line')} of totals or notes under the table"
     say(
         [
             f"Wrote {out} for {found}.",
-            *(f"- Check the guess: {note}" for note in starter.notes),
+            *(f"- Check {note}." for note in starter.notes),
             f"Next: scorecard run {out}",
         ]
     )

@@ -59,6 +59,65 @@ def test_init_leaves_an_ambiguous_date_for_the_analyst(init, column, tmp_path):
     assert "# date_format:" in (tmp_path / "loans.yaml").read_text()
 
 
+def test_init_keeps_spreadsheet_errors_and_counts_the_footer(init, file, tmp_path):
+    path = file("x,bad\n1,0\n#DIV/0!,1\n#NAME?,0\n4,1\n\nTotal,2\n(4 rows)\n")
+    result = init(path, "--set", "data.missing=[#DIV/0!, #NAME?]")
+    assert "4 rows and 2 columns, leaving out 2 lines" in result.stdout
+    assert load_config(tmp_path / "loans.yaml").data.missing == ("#DIV/0!", "#NAME?")
+
+
+ROW = np.arange(400)
+BAD = (ROW % 5 == 0).astype(int)
+BY_OUTCOME = np.where(BAD, 1, 4.75)
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "role"),
+    [
+        ("weight", BY_OUTCOME, "weight"),
+        ("W", BY_OUTCOME, "weight"),
+        ("final_wgt", np.where(BAD, 1, 4) + ROW / 400, "weight"),
+        ("model_weight", np.where(BAD | ROW % 2, 1, 10), "weight"),
+        ("SampleWeight", 50 + ROW % 37, "weight"),
+        ("weight", 1 + ROW % 3 * 1.5, "weight"),
+        ("weight", 50 + ROW % 37 + 3 * BAD, "feature"),
+        ("weight_kg", 1 + ROW % 3, "feature"),
+        ("risk_weight", 0.5 + ROW % 3 / 2, "feature"),
+        ("weighted_income", 1 + ROW % 3, "feature"),
+        ("risk_weight", np.where(BAD, 1.5, 0.75), "excluded"),
+        ("weight", np.where(ROW == 7, np.nan, BY_OUTCOME), "excluded"),
+    ],
+)
+def test_init_tells_sampling_weights_from_features(init, file, tmp_path, name, values, role):
+    result = init(file(pd.DataFrame({"x": ROW % 50, name: values, "bad": BAD}).to_csv(index=False)))
+    config = load_config(tmp_path / "loans.yaml")
+    if role == "weight":
+        assert (config.data.weight, list(config.features)) == (name, ["x"])
+    else:
+        assert (config.data.weight, bool(config.features[name].exclude)) == (None, role == "excluded")
+    assert role == "feature" or f"Check {name}:" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "words"),
+    [
+        ("late", [f"{row % 7:02}" for row in ROW], "leading zeros"),
+        ("tenure", ["10+" if row % 7 == 0 else row % 7 for row in ROW], "numbers and words"),
+        ("housing", ROW % 4, "small whole numbers"),
+        ("loan_id", ROW, "looks like an id"),
+        ("opened", pd.date_range("2023-01-01", periods=400), "date of application"),
+        ("bureau", np.where(ROW % 9, 500 + ROW % 97, -999), "look like codes"),
+        ("weight", 50 + ROW % 37, "data.weight"),
+    ],
+)
+def test_init_notes_a_doubtful_guess_in_the_config_and_on_the_terminal(init, file, tmp_path, name, values, words):
+    sure = {"income": ROW % 50 * 10.5, "num_cards": ROW % 6, "owner": ROW % 2, "bad": BAD}
+    result = init(file(pd.DataFrame({name: values, **sure}).to_csv(index=False)))
+    assert result.stdout.count("- Check") == 1
+    for text in (result.stdout, (tmp_path / "loans.yaml").read_text()):
+        assert any(name in line and words in line for line in text.splitlines())
+
+
 def test_init_writes_nothing_when_it_refuses(init, column, file, tmp_path):
     result = init(column(["1,234", "5"]))
     assert (result.exit_code, (tmp_path / "loans.yaml").exists()) == (3, False)
