@@ -75,7 +75,7 @@ def open_incoming(card: Card, path: Path, reading: Reading, given: set[str]) -> 
             raise DataError(f"{error} Name this file's columns with --set data.columns=[...].") from None
         say([f"{path.name} has no header and one column fewer than in training, taken to be {card.target.column}."])
     source.require([getattr(reading, role) for role in ("id", "weight", "date") if role in given], "Check --set.")
-    return Incoming.of(source, reading, card.features, card.scorer.numeric, strict="decimal" in given)
+    return Incoming.of(source, reading, card.features, strict="decimal" in given)
 
 
 def file_record(path: Path) -> dict[str, Any]:

@@ -2,8 +2,13 @@
 
 import re
 import unicodedata
+from decimal import Decimal
 
 _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
+DECIMAL_ZERO = "0E-[0-9]+"
+"""How Java, Python and Arrow print a zero with seven or more decimal places."""
+TRUTH_DIGITS = {"True": "1", "False": "0"}
+_DECIMAL_ZERO = re.compile(DECIMAL_ZERO)
 _TRUTH = {"true": "True", "false": "False"}
 
 
@@ -13,11 +18,19 @@ def number_label(value: float) -> str:
     return str(int(value)) if value.is_integer() and abs(value) < 1e16 else repr(value)
 
 
+def decimal_label(value: Decimal) -> str:
+    """Every digit, since ids come as long decimals, but no exponent and no zeros that end a fraction."""
+    text = format(value, "f") if value else "0"
+    return text.rstrip("0").rstrip(".") if "." in text else text
+
+
 def category_label(value: object) -> str:
     """The category that a value belongs to, so that 2, 2.0 and " 2" agree. "007" stays as it is."""
     if isinstance(value, float):
         return number_label(value)
     text = unicodedata.normalize("NFC", str(value).strip())
+    if _DECIMAL_ZERO.fullmatch(text):
+        return "0"
     whole = _WHOLE.fullmatch(text)
     return whole[1] if whole else _TRUTH.get(text.lower(), text)
 

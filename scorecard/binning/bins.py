@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import pairwise
@@ -14,11 +15,14 @@ from pydantic import model_validator
 
 from scorecard.columns import Column, Floats, Ints, Text
 from scorecard.config import Caching, Kind
-from scorecard.labels import number_label
+from scorecard.data.arrow import unambiguous
+from scorecard.data.numbers import widened_twin
+from scorecard.labels import TRUTH_DIGITS, category_label, number_label
 
 Role = Literal["missing", "special", "ordinary", "unseen"]
 MISSING = 0
 _LEVELS_IN_LABEL = 12
+_FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 class Bins(Caching):
@@ -86,13 +90,32 @@ class Bins(Caching):
         if value is None:
             return MISSING
         if isinstance(value, str):
-            return self.level_bins.get(value, self.unseen)
+            return self.label_bins.get(value, self.unseen)
         return int(self._numeric_codes(float(value)))
 
     @cached_property
     def level_bins(self) -> dict[str, int]:
         groups = [*((str(code),) for code in self.special), *self.groups]
         return {level: code for code, group in enumerate(groups, 1) for level in group}
+
+    @cached_property
+    def label_bins(self) -> dict[str, int]:
+        """The bin of each level, and of each other label that it can arrive under and that is no level itself."""
+        levels = self.level_bins
+        others = {label: code for level, code in levels.items() for label in _other_labels(level)}
+        digits = set(TRUTH_DIGITS.values())
+        if not digits & levels.keys():
+            others |= {digit: levels[truth] for truth, digit in TRUTH_DIGITS.items() if truth in levels}
+        elif self.is_flag:
+            others |= {truth: levels[digit] for truth, digit in TRUTH_DIGITS.items() if digit in levels}
+        return levels | {label: code for label, code in others.items() if label not in levels}
+
+    @cached_property
+    def is_flag(self) -> bool:
+        """Whether the bins tell only 1 from 0, so that true and false can stand for those."""
+        if self.kind == "numeric":
+            return len(self.cuts) <= 1 and all(0 < cut <= 1 for cut in self.cuts)
+        return all(level in TRUTH_DIGITS.values() for group in self.groups for level in group)
 
     def _numeric_codes(self, values: Any) -> Any:
         # Counting the steps passed beats a binary search at these sizes, and leaves NaN at 0.
@@ -116,8 +139,21 @@ class Bins(Caching):
 
     @cached_property
     def _level_arrays(self) -> tuple[pa.StringArray, Ints]:
-        bins = np.array([*self.level_bins.values(), self.unseen], np.min_scalar_type(self.size))
-        return pa.array(list(self.level_bins), pa.string()), bins
+        bins = np.array([*self.label_bins.values(), self.unseen], np.min_scalar_type(self.size))
+        return pa.array(list(self.label_bins), pa.string()), bins
+
+
+def _other_labels(level: str) -> list[str]:
+    """A fraction is spelled differently in a cell among text, and after a stay in a float32."""
+    if level.startswith("0E-"):  # format 1 could hold 0E-10 as a level
+        return [category_label(level)]
+    if "." not in level or not _FRACTION.fullmatch(level):
+        return []
+    short = number_label(float(level))
+    if level not in (short, unambiguous(short)):
+        return []
+    twin = widened_twin(float(level))
+    return [short, unambiguous(short), *([number_label(twin)] if twin else [])]
 
 
 def _quote(level: str) -> str:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from datetime import timedelta
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -10,7 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.columns import Mask
-from scorecard.labels import number_label
+from scorecard.labels import decimal_label, number_label
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
 
@@ -58,11 +60,16 @@ def from_cells(cells: Sequence[Any] | np.ndarray) -> pa.Array:
     if array is not None and _changes_cells(array.type, cells):
         array = None
     if array is None or pa.types.is_nested(array.type) or pa.types.is_binary(array.type):
-        return pa.array([cell_text(cell) for cell in cells], pa.string())
+        return pa.array([cell_text(_in_days(cell)) for cell in cells], pa.string())
     if pa.types.is_floating(array.type) and np.float32 in set(map(type, cells)):
         # Arrow would widen a float32 0.7 to 0.69999999, below a cut at 0.7.
         return pa.array([float(str(cell)) if type(cell) is np.float32 else cell for cell in cells], from_pandas=True)
     return array
+
+
+def _in_days(cell: Any) -> Any:
+    """A duration is a number of days among text too, as it is in a column of durations."""
+    return pd.Timedelta(cell) / pd.Timedelta(days=1) if isinstance(cell, timedelta | np.timedelta64) else cell
 
 
 def as_python(array: pa.Array) -> list[Any]:
@@ -79,13 +86,18 @@ def _changes_cells(kind: pa.DataType, cells: Sequence[Any] | np.ndarray) -> bool
     return is_number(kind) and not {bool, np.bool_}.isdisjoint(map(type, cells))
 
 
+def unambiguous(number: str) -> str:
+    """A number is never ambiguous, but 1.234 as text would be. It becomes 1.2340."""
+    return number + "0" if _LIKE_THOUSANDS.fullmatch(number) else number
+
+
 def cell_text(cell: Any) -> str | None:
     if isinstance(cell, str):
         return cell
     if pd.isna(cell) is True or pd.isna(cell) is np.True_:
         return None
     if isinstance(cell, float | np.floating):
-        text = number_label(float(str(cell)))
-        # A number is never ambiguous, but 1.234 as text would be.
-        return text + "0" if _LIKE_THOUSANDS.fullmatch(text) else text
+        return unambiguous(number_label(float(str(cell))))
+    if isinstance(cell, Decimal):
+        return unambiguous(decimal_label(cell))
     return cell.decode(errors="backslashreplace") if isinstance(cell, bytes) else str(cell)

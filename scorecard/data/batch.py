@@ -1,6 +1,5 @@
 """Rows as a file holds them, before any value is interpreted."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -59,7 +58,8 @@ class Source:
         if len(header) > MAX_COLUMNS:
             raise DataError(f"{title} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}. Remove some.")
         self.title = title
-        self.names = [_tidy(name) or f"{UNNAMED}{number}" for number, name in enumerate(header)]
+        # Inner blanks stay as they are, since an export must name the column as its table does.
+        self.names = [str(name).strip() or f"{UNNAMED}{number}" for number, name in enumerate(header)]
         self.positions: dict[str, int] = {}
         for number, name in enumerate(self.names):
             if (first := self.positions.setdefault(name_key(name), number)) != number:
@@ -95,7 +95,3 @@ class Source:
 def batch_rows(columns: int) -> int:
     """Few enough rows that a column stays in the processor's cache and a wide batch in memory."""
     return int(np.clip(32_000_000 // max(columns, 1), 2048, 65_536))
-
-
-def _tidy(name: object) -> str:
-    return unicodedata.normalize("NFC", " ".join(str(name).split()))

@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from scorecard.columns import Text
 from scorecard.data.arrow import as_python, cell_text, is_text, matches
-from scorecard.data.numbers import Style, parse_numbers
-from scorecard.labels import category_label
+from scorecard.data.numbers import stored_numbers
+from scorecard.labels import DECIMAL_ZERO, category_label, decimal_label
 
-# Printable ASCII is its own label, unless it has an outer space, ends in .0 or is a truth value.
-_MAY_CHANGE = r"[^ -~]|^ | $|\.0+$|^(?i:true|false)$"
+# Printable ASCII is its own label, unless it has an outer space, ends in .0, or is a truth value or 0E-10.
+_MAY_CHANGE = rf"[^ -~]|^ | $|\.0+$|^(?i:true|false)$|^{DECIMAL_ZERO}$"
 
 
 def parse_categories(raw: pa.Array, missing: Sequence[str] = ()) -> Text:
@@ -44,10 +44,10 @@ def _labels(levels: pa.Array) -> pa.StringArray:
     """`category_label` of each level. It is called only where it may change something, since ids have many levels."""
     if pa.types.is_integer(levels.type):
         return levels.cast(pa.string())
-    if pa.types.is_decimal(levels.type):  # every digit is kept, since ids come as long decimals
-        levels = pc.replace_substring_regex(levels.cast(pa.string()), r"(\.[0-9]+?)0*$", r"\1")
+    if pa.types.is_decimal(levels.type):
+        return pa.array([None if level is None else decimal_label(level) for level in levels.to_pylist()], pa.string())
     if pa.types.is_floating(levels.type):
-        numbers = parse_numbers(levels, Style()).values
+        numbers = stored_numbers(levels)
         return pa.array([None if np.isnan(number) else category_label(number) for number in numbers], pa.string())
     texts = (
         levels.cast(pa.string()) if is_text(levels.type) else pa.array(map(cell_text, as_python(levels)), pa.string())

@@ -1,5 +1,6 @@
 """Numbers, as files and people write them."""
 
+import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -28,12 +29,16 @@ _GROUPED = {
 _SPACED = r"^[-+]?[0-9]{1,3}([\pZ'’][0-9]{3})+([.,][0-9]*)?$"
 _CURRENCY = r"^([-+(]?)\pZ?\p{Sc}\pZ*|\pZ*\p{Sc}$"
 _USUAL_TOKENS = pa.array([*NO_VALUE, *map(str.upper, NO_VALUE)])
+_NAN = r"^[-+]?nan(\([0-9a-z_]*\))?$"  # all that Arrow's cast takes for NaN
 _EITHER = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_FLOAT32_BITS = 24
+# Halves, quarters and eighths are exact in any float, and are amounts in their own right.
+_EIGHTHS = 8
 
 
 @dataclass(frozen=True)
 class Style:
-    """`decimal` settles values such as 1,234; while it is None they are not numbers.
+    """`decimal` settles values such as 1,234 and 1.234. While it is None, the first is not a number.
 
     A value that only one mark explains is read that way, unless the user gave the mark and so made it `strict`.
     """
@@ -50,7 +55,7 @@ class Style:
 
     @cached_property
     def missing_numbers(self) -> list[float]:
-        return [float(token) for token in self.missing if re.match(_PLAIN, token)]
+        return [float(token) for token in self.missing if re.match(_PLAIN, token.lower())]
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,8 @@ def refuse_ambiguous(title: str, marks: Mapping[str, Marks]) -> None:
 
 def parse_numbers(raw: pa.Array, style: Style) -> Numbers:
     numbers = _parse(raw, style)
+    if not pa.types.is_integer(raw.type) and not pa.types.is_float32(raw.type):
+        numbers = replace(numbers, values=_restored(numbers.values))
     if style.missing_numbers:
         values = np.where(np.isin(numbers.values, style.missing_numbers), np.nan, numbers.values)
         return replace(numbers, values=values)
@@ -108,13 +115,41 @@ def _parse(raw: pa.Array, style: Style) -> Numbers:
         return _from_text(raw.cast(pa.string()), style)
     if pa.types.is_decimal(raw.type):
         return Numbers(_floats(raw.cast(pa.string())))
-    if pa.types.is_float32(raw.type):
-        return Numbers(_widen(raw.to_numpy(zero_copy_only=False)))
     if is_number(raw.type) or pa.types.is_boolean(raw.type) or pa.types.is_null(raw.type):
-        return Numbers(_floats(raw))
+        return Numbers(stored_numbers(raw))
     if pa.types.is_duration(raw.type):
         return Numbers(raw.to_numpy(zero_copy_only=False) / np.timedelta64(1, "D"))
     return _from_text(pa.array(map(cell_text, as_python(raw)), pa.string()), style)
+
+
+def stored_numbers(raw: pa.Array) -> Floats:
+    """The values of a column that is stored as integers, floats or truth values."""
+    return _widen(raw.to_numpy(zero_copy_only=False)) if pa.types.is_float32(raw.type) else _floats(raw)
+
+
+def was_float32(value: float) -> bool:
+    """Whether a number looks like 0.699999988079071: a float32 that pandas or a database has widened."""
+    fits = (math.frexp(value)[0] * 2**_FLOAT32_BITS).is_integer()
+    return fits and abs(value) < 2**_FLOAT32_BITS and not float(value * _EIGHTHS).is_integer()
+
+
+def widened_twin(value: float) -> float | None:
+    """The other number that is read as this one, if there is one: 0.699999988079071 for 0.7."""
+    with np.errstate(over="ignore"):
+        wide = float(np.float32(value))
+    return wide if wide != value and _restored(np.array([wide]))[0] == value else None
+
+
+def _restored(values: Floats) -> Floats:
+    """Each number that `was_float32` as the short decimal that it stood for."""
+    with np.errstate(over="ignore"):
+        narrow = values.astype(np.float32)
+        eighths = narrow * _EIGHTHS
+    rows = np.flatnonzero((narrow == values) & (eighths != np.rint(eighths)))
+    if len(rows):
+        values = values.copy()
+        values[rows] = _widen(narrow[rows])
+    return values
 
 
 def _floats(raw: pa.Array) -> Floats:
@@ -138,7 +173,7 @@ def _widen(narrow: np.ndarray) -> Floats:
 def _from_text(texts: pa.StringArray, style: Style) -> Numbers:
     """Plain numbers take one cast. Anything else is worked out once for each distinct value."""
     dotted = holds_byte(texts, b".")
-    proof = dotted and style.decimal == "." and _proof_of_dot(texts)
+    proof = dotted and style.decimal != "," and _proof_of_dot(texts)
     if (proof or not dotted) and (values := _cast(texts)) is not None:
         return Numbers(values, marks=Marks({".": proof} if proof else {}))
     encoded = texts.dictionary_encode()
@@ -175,6 +210,7 @@ def _by_level(encoded: pa.DictionaryArray, levels: Numbers) -> Numbers:
 def _from_any_text(raw: pa.StringArray, style: Style) -> Numbers:
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(raw))
     blank = as_mask(pc.is_in(texts, pa.array([*NO_VALUE, *(token.lower() for token in style.missing)])))
+    blank |= matches(texts, _NAN)
     percent = as_mask(pc.ends_with(texts, "%"))
     bare = _bare(texts)
     dot, comma = _read(bare, ".", percent), _read(bare, ",", percent)
@@ -186,7 +222,9 @@ def _from_any_text(raw: pa.StringArray, style: Style) -> Numbers:
     )
     first, second = (comma, dot) if style.decimal == "," else (dot, comma)
     values = first if style.strict else np.where(np.isnan(first), second, first)
-    values = np.where(blank | (either & (style.decimal is None)), np.nan, values)
+    if style.decimal is None:
+        values = np.where(either & as_mask(pc.match_substring(bare, ",")), np.nan, values)
+    values = np.where(blank, np.nan, values)
     return Numbers(values, np.flatnonzero(np.isnan(values) & ~blank), marks, np.flatnonzero(percent))
 
 

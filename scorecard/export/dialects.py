@@ -17,7 +17,7 @@ class Dialect:
     """Text without outer spaces, tabs, line breaks and no-break spaces, compared exactly whatever the collation."""
     number: str = "CAST(x AS DOUBLE)"
     not_number: str | None = None
-    """For databases that would take text such as abc for 0."""
+    """For databases that would take text such as abc for 0, or true for 1."""
     shortest: str | None = None
     """The short decimal that a 4-byte float stands for: 0.7, not 0.699999988."""
     widens: bool = False
@@ -30,8 +30,6 @@ class Dialect:
     character: str = "CHR(x)"
     awkward: str = ""
     """Characters that the database's clients would expand in a literal."""
-    booleans: bool = True
-    """Whether a true value reads as true, not as 1."""
     most_in_list: int | None = None
 
 
@@ -46,13 +44,13 @@ _ALL = (
         not_number="CAST(x AS REAL) <> x AND TYPEOF(x) <> 'integer'",
         misreads=True,
         character="CHAR(x)",
-        booleans=False,
     ),
     Dialect(
         "duckdb",
         text="CAST(x AS TEXT)",
         trimmed=f'TRIM(x, {_BLANKS}) COLLATE "C"',
         number="TRY_CAST(x AS DOUBLE)",
+        not_number="TYPEOF(x) = 'BOOLEAN'",
         shortest="TRY_CAST(CAST(x AS TEXT) AS DOUBLE)",
         nan="TYPEOF(x) IN ('FLOAT', 'DOUBLE') AND CAST(x AS TEXT) LIKE '%nan'",
     ),
@@ -71,7 +69,6 @@ _ALL = (
         widens=True,
         without_zeros="TRIM(TRAILING '0' FROM x)",
         character="CHAR(x USING utf8mb4)",
-        booleans=False,
     ),
     Dialect(
         "tsql",
@@ -82,7 +79,6 @@ _ALL = (
         # RTRIM takes no second argument before 2022, but LEN leaves out trailing spaces.
         without_zeros="LEFT(x, LEN(REPLACE(x, '0', ' ')))",
         character="NCHAR(x)",
-        booleans=False,
     ),
     Dialect(
         "oracle",
@@ -91,7 +87,6 @@ _ALL = (
         # A literal takes the type of the column, BINARY_FLOAT included, so a cast could only lose something.
         number="x",
         awkward="&",
-        booleans=False,
         most_in_list=1000,
     ),
     Dialect("snowflake", text="CAST(x AS VARCHAR)", trimmed=f"TRIM(COLLATE(x, ''), {_BLANKS})", awkward="&"),
@@ -101,6 +96,7 @@ _ALL = (
         text="CAST(x AS STRING)",
         trimmed=f"TRIM(BOTH {_BLANKS} FROM x)",
         number="TRY_CAST(x AS DOUBLE)",
+        not_number="TYPEOF(x) = 'boolean'",
         shortest="TRY_CAST(CAST(x AS STRING) AS DOUBLE)",
         nan="TYPEOF(x) IN ('float', 'double') AND CAST(x AS STRING) = 'NaN'",
         without_zeros="TRIM(TRAILING '0' FROM x)",

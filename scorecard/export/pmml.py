@@ -9,8 +9,8 @@ from scorecard import __version__
 from scorecard.binning.bins import MISSING
 from scorecard.config import Reading
 from scorecard.errors import ConfigError
-from scorecard.export.values import TRUTHS, exact_numbers, is_whole, spellings, unused_name
-from scorecard.labels import number_label
+from scorecard.export.values import TRUTHS, exact_bins, is_whole, spellings, unused_name
+from scorecard.labels import DECIMAL_ZERO, number_label
 from scorecard.model.card import Card
 from scorecard.model.characteristic import Characteristic
 from scorecard.model.scale import factor, offset
@@ -72,12 +72,14 @@ def _data_field(item: Characteristic, reading: Reading) -> Element:
     if item.bins.kind == "categorical":
         return _node("DataField", name=item.name, optype="categorical", dataType="string")
     missing = [_node("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
-    return _node("DataField", *_intervals(item), *missing, name=item.name, optype="continuous", dataType="double")
+    return _node(
+        "DataField", *_intervals(item, reading), *missing, name=item.name, optype="continuous", dataType="double"
+    )
 
 
-def _intervals(item: Characteristic) -> list[Element]:
-    """The valid numbers: the declared range, and each special code."""
-    ranges = [(item.min, item.max), *((float(code), float(code)) for code in item.bins.special)]
+def _intervals(item: Characteristic, reading: Reading) -> list[Element]:
+    """The valid numbers: the declared range, and each number with a bin of its own."""
+    ranges = [(item.min, item.max), *((point, point) for point in exact_bins(item, reading))]
     nodes = [_node("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
     return nodes if item.has_range else []
 
@@ -120,11 +122,13 @@ def _outputs(card: Card) -> Iterator[Element]:
 
 def _label_field(item: Characteristic, name: str, reading: Reading) -> Element:
     """Those rules of `category_label` that can matter to this characteristic."""
-    levels = [*item.bins.level_bins, *reading.missing]
+    levels = [*item.bins.label_bins, *reading.missing]
     raw = _node("FieldRef", field=item.name, mapMissingTo="")  # since replace may refuse a missing value
     label = _apply("replace", raw, _OUTER_BLANKS, "")
     if any(map(is_whole, levels)):
         label = _apply("replace", label, r"^(-?[0-9]+)\.0+$", "$1")
+    if "0" in levels:
+        label = _apply("replace", label, f"^{DECIMAL_ZERO}$", "0")
     for truth in filter(levels.__contains__, TRUTHS):
         any_case = "".join(f"[{letter.upper()}{letter.lower()}]" for letter in truth)
         label = _apply("replace", label, f"^{any_case}$", truth)
@@ -153,7 +157,7 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
 def _number_tests(item: Characteristic, reading: Reading) -> Iterator[tuple[Element, int]]:
     """The first test that holds gives the bin."""
     yield _test(item.name, "isMissing"), MISSING
-    for point, code in exact_numbers(item, reading).items():
+    for point, code in exact_bins(item, reading).items():
         yield _test(item.name, "equal", point), code
     for code, cut in enumerate(item.bins.cuts, item.bins.ordinary.start):
         yield _test(item.name, "lessThan", cut), code

@@ -10,7 +10,16 @@ from scorecard.binning.bins import MISSING
 from scorecard.config import Reading, Scale
 from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
-from scorecard.export.values import TRUTHS, exact_numbers, is_whole, no_number_texts, spellings, thresholds, unused_name
+from scorecard.export.values import (
+    TRUTHS,
+    exact_bins,
+    is_whole,
+    no_number_texts,
+    spellings,
+    thresholds,
+    truth_bins,
+    unused_name,
+)
 from scorecard.model.card import Card
 from scorecard.model.characteristic import Characteristic
 from scorecard.model.scale import factor, offset
@@ -62,11 +71,15 @@ def _number_branches(column: exp.Column, item: Characteristic, reading: Reading,
     # NaN is caught by its text, since most databases hold it greater than any number.
     as_text = exp.Lower(this=exp.Trim(this=filled(dialect.text, column, dialect)))
     yield any_of([column.is_(exp.null()), among(as_text, [*no_number_texts(reading), "-nan"], dialect)]), MISSING
+    for truth, code in truth_bins(item, reading).items():
+        yield among(as_text, [truth], dialect), code
     if dialect.not_number:
         yield filled(dialect.not_number, column, dialect), None
     inexact = any(widened(point) != point for point in thresholds(item, reading))
-    value = filled(dialect.shortest if inexact and dialect.shortest else dialect.number, column, dialect)
-    for point, code in exact_numbers(item, reading).items():
+    # By way of text for a flag too, since PostgreSQL refuses a query that casts a boolean column to a number.
+    by_text = inexact or item.bins.is_flag
+    value = filled(dialect.shortest if by_text and dialect.shortest else dialect.number, column, dialect)
+    for point, code in exact_bins(item, reading).items():
         yield _equal(value, as_text, point, dialect), code
     if item.min is not None:
         yield _beyond(value, exp.LT, item.min, dialect), None
@@ -93,25 +106,22 @@ def _category_branches(
     column: exp.Column, item: Characteristic, reading: Reading, dialect: Dialect
 ) -> Iterator[Branch]:
     label = filled(dialect.trimmed, filled(dialect.text, column, dialect), dialect)
-    bins = spellings(item, reading)
-    known = {level for levels in bins.values() for level in levels}
     # The label is tested, not the column, since in Oracle text that is trimmed to nothing is NULL.
     yield exp.Is(this=label.copy(), expression=exp.null()), MISSING
     if dialect.nan:
         yield filled(dialect.nan, column, dialect), MISSING
-    if not dialect.booleans and not known & {"0", "1"}:
-        digits = dict(zip(TRUTHS, "10", strict=True))
-        bins = {code: levels + [digits[x] for x in levels if x in digits] for code, levels in bins.items()}
-    for code, levels in bins.items():
+    for code, levels in spellings(item, reading).items():
         yield any_of(list(_matches(label, levels, dialect))), code
 
 
 def _matches(label: exp.Expression, levels: list[str], dialect: Dialect) -> Iterator[exp.Expression]:
-    """The rules of `category_label`: true in any case is True, and 2.00 is 2."""
+    """The rules of `category_label`: true in any case is True, 2.00 is 2, and 0E-10 is 0."""
     if plain := [level for level in levels if level not in TRUTHS]:
         yield among(label, plain, dialect)
     if truths := [level.lower() for level in levels if level in TRUTHS]:
         yield among(exp.Lower(this=label.copy()), truths, dialect)
+    if "0" in levels:
+        yield exp.Between(this=label.copy(), low=exp.Literal.string("0E-0"), high=exp.Literal.string("0E-99"))
     if stems := [f"{level}." for level in levels if is_whole(level)]:
         ends_in_zero = exp.Like(this=label.copy(), expression=exp.Literal.string("%0"))
         yield all_of([ends_in_zero, among(filled(dialect.without_zeros, label, dialect), stems, dialect)])

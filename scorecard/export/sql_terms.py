@@ -69,6 +69,10 @@ def forms(point: float, dialect: Dialect) -> list[exp.Expression]:
         # Both sides are exact as floats, so their quotient is the nearest float to the decimal.
         power = exp.Literal(this=f"1e{places}", is_string=False)
         return [exp.Div(this=number(digits), expression=power, typed=True), number(point)]
+    if dialect.misreads and wide == point and places >= 5:
+        top, bottom = point.as_integer_ratio()
+        if bottom < 2**53:  # a widened float32, which is a short fraction though a long decimal
+            return [exp.Div(this=number(top), expression=exp.Literal(this=f"{bottom}e0", is_string=False), typed=True)]
     return [number(point)]
 
 

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from scorecard.binning.bins import MISSING
 from scorecard.config import Reading
-from scorecard.data.numbers import NO_VALUE, Style
-from scorecard.labels import name_key
+from scorecard.data.numbers import NO_VALUE, Style, widened_twin
+from scorecard.labels import TRUTH_DIGITS, name_key
 from scorecard.model.characteristic import Characteristic
 
-TRUTHS = ("True", "False")
+TRUTHS = tuple(TRUTH_DIGITS)
 _WHOLE = re.compile(r"-?[0-9]+")
 
 
@@ -20,7 +20,7 @@ def spellings(item: Characteristic, reading: Reading) -> dict[int, list[str]]:
     Few targets can normalise Unicode, so a category with accents is listed both composed and decomposed.
     """
     bins: dict[int, list[str]] = {MISSING: []}
-    for level, code in (item.bins.level_bins | dict.fromkeys(("", *reading.missing), MISSING)).items():
+    for level, code in (item.bins.label_bins | dict.fromkeys(("", *reading.missing), MISSING)).items():
         bins.setdefault(code, []).extend(dict.fromkeys([level, unicodedata.normalize("NFD", level)]))
     return bins
 
@@ -39,6 +39,30 @@ def exact_numbers(item: Characteristic, reading: Reading) -> dict[float, int]:
     """The numbers that go to a bin whatever the cuts and the range say."""
     special = {float(code): item.bins.code(float(code)) for code in item.bins.special}
     return special | dict.fromkeys(Style(missing=reading.missing).missing_numbers, MISSING)
+
+
+def exact_bins(item: Characteristic, reading: Reading) -> dict[float, int]:
+    """`exact_numbers`, and each widened float32 that would miss the cut, limit or code that it stands for."""
+    exact = exact_numbers(item, reading)
+    twins = {}
+    for point in thresholds(item, reading):
+        twin, code = widened_twin(point), _number_bin(item, exact, point)
+        if twin is not None and code is not None and code != _number_bin(item, exact, twin):
+            twins[twin] = code
+    return twins | exact
+
+
+def truth_bins(item: Characteristic, reading: Reading) -> dict[str, int]:
+    """The bins of true and false, in lower case, in a numeric characteristic that takes them."""
+    if not item.bins.is_flag:
+        return {}
+    exact = exact_numbers(item, reading)
+    codes = {truth.lower(): _number_bin(item, exact, float(digit)) for truth, digit in TRUTH_DIGITS.items()}
+    return {truth: code for truth, code in codes.items() if code is not None}
+
+
+def _number_bin(item: Characteristic, exact: dict[float, int], value: float) -> int | None:
+    return exact.get(value, None if item.out_of_range(value) else item.bins.code(value))
 
 
 def thresholds(item: Characteristic, reading: Reading) -> list[float]:

@@ -1,10 +1,9 @@
 """The scorecard: all that scoring, monitoring and export need, and no row-level data."""
 
-import json
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -15,11 +14,10 @@ from scorecard.columns import Floats
 from scorecard.config import Caching, Costs, Frozen, Method, Reading, Scale, Target
 from scorecard.errors import ConfigError
 from scorecard.files import replacing
+from scorecard.model import card_file
 from scorecard.model.characteristic import Characteristic
 from scorecard.model.scoring import Scorer
 from scorecard.wording import suggestion
-
-FORMAT_VERSION = 1
 
 
 class Baseline(Frozen):
@@ -47,7 +45,6 @@ class Baseline(Frozen):
 class Card(Caching):
     """A score is the sum of a row's points. A score at or above `cutoff` is approved."""
 
-    format_version: Literal[1] = 1
     method: Method
     target: Target
     reading: Reading = Reading()
@@ -95,7 +92,7 @@ class Card(Caching):
         return self.scorer.score_one(applicant, reasons=reasons)
 
     def to_json(self) -> bytes:
-        return self.model_dump_json(indent=1).encode() + b"\n"
+        return card_file.encode(self.model_dump(mode="json"))
 
     def save(self, path: str | PathLike[str]) -> None:
         with replacing(Path(path)) as draft:
@@ -129,22 +126,8 @@ def model_file(path: str | PathLike[str]) -> Path:
 def load(path: str | PathLike[str]) -> Card:
     """A card from a `model.json`, or from the run folder that holds one."""
     file = model_file(path)
-    advice = "Give the model.json of a run, unedited."
     try:
-        content = json.loads(file.read_text(encoding="utf-8-sig"))
-    except OSError as error:
-        raise ConfigError(f"Can't read the model {file}: {error.strerror}. {advice}") from None
-    except (ValueError, RecursionError) as error:
-        raise ConfigError(f"{file} is not a model: {error}. {advice}") from None
-    version = content.get("format_version") if isinstance(content, dict) else None
-    if not isinstance(version, int):
-        raise ConfigError(f"{file} is not a model: it has no format_version. {advice}")
-    if version > FORMAT_VERSION:
-        raise ConfigError(f"{file} has format {version} and this release reads {FORMAT_VERSION}. Upgrade the package.")
-    try:
-        return Card.model_validate(content)
+        return Card.model_validate(card_file.read(file))
     except ValidationError as error:
         first = error.errors()[0]
-        raise ConfigError(
-            f"{file} is damaged at {'.'.join(map(str, first['loc']))}: {first['msg']}. {advice}"
-        ) from None
+        raise card_file.damaged(file, f"at {'.'.join(map(str, first['loc']))}, {first['msg']}") from None

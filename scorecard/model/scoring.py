@@ -1,30 +1,32 @@
 """The one way to score: bins to points, points to a score, a score to a PD, a decision and reasons."""
 
 import math
+import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scorecard.binning.bins import Bins
 from scorecard.columns import Column, Floats, Ints, Mask
 from scorecard.config import Reading, Scale
-from scorecard.data.arrow import from_cells
+from scorecard.data.arrow import from_cells, is_text
 from scorecard.data.batch import Batch
 from scorecard.data.categories import parse_categories
 from scorecard.data.formats.frame import FrameSource
 from scorecard.data.fresh import Incoming
-from scorecard.data.numbers import Marks, Style, parse_numbers
+from scorecard.data.numbers import Marks, Style, parse_numbers, was_float32
 from scorecard.engine import LocalEngine
 from scorecard.errors import DataError
-from scorecard.labels import category_label, name_key
+from scorecard.labels import TRUTH_DIGITS, category_label, name_key
 from scorecard.model.characteristic import Characteristic
 from scorecard.model.scale import default_probability
-from scorecard.wording import listed
+from scorecard.wording import listed, shown
 
 REASONS = ("reason_1", "reason_2", "reason_3", "reason_4")
 APPROVE, DECLINE = "approve", "decline"
@@ -102,9 +104,10 @@ class Scorer:
         return pa.table(columns | {"flags": self._flags(codes)})
 
     def score_frame(self, frame: pd.DataFrame, *, reasons: bool) -> pd.DataFrame:
-        incoming = Incoming.of(FrameSource(frame), self.reading, self.names, self.numeric)
-        style, batches = incoming.style, incoming.source.batches(self.names)
-        tables = list(LocalEngine().run(partial(self._score_batch, style=style, reasons=reasons), batches))
+        batches = Incoming.of(FrameSource(frame), self.reading, self.names).source.batches(self.names)
+        scored = list(LocalEngine().run(partial(self._score_batch, reasons=reasons), batches))
+        self._warn_of_doubt(sum((marks for _, marks in scored), Marks()))
+        tables = [table for table, _ in scored]
         table = pa.concat_tables(tables or [self.results([np.empty(0, int)] * len(self.items), reasons=reasons)])
         return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).set_axis(frame.index)
 
@@ -128,8 +131,21 @@ class Scorer:
                 result[name] = self.items[index[0]].reason if scored and index[0] >= 0 else None
         return result | {"flags": "; ".join(flags)}
 
-    def _score_batch(self, batch: Batch, style: Style, reasons: bool) -> pa.Table:
-        return self.results(self.code(batch, style).codes, reasons=reasons)
+    def _score_batch(self, batch: Batch, reasons: bool) -> tuple[pa.Table, Marks]:
+        coded = self.code(batch, self.style)
+        return self.results(coded.codes, reasons=reasons), sum(coded.marks.values(), Marks())
+
+    def _warn_of_doubt(self, marks: Marks) -> None:
+        """Where `apply` would refuse the file. Here no row may cost another its score."""
+        used = self.style.decimal or "."
+        # With no mark on the card, a value such as 1,234 has no score and a flag already.
+        read = [example for mark, example in marks.ambiguous.items() if self.style.decimal or mark == "."]
+        if read and marks.decimal(".", used) != used:
+            warnings.warn(
+                f'{shown(read[0])} was read with the card\'s decimal mark, "{used}", but these rows may use the other. '
+                "Pass numbers, not text, to be sure.",
+                stacklevel=4,
+            )
 
     def _by_key(self, applicant: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
         keyed = {name_key(name): value for name, value in applicant.items()}
@@ -146,12 +162,11 @@ class Scorer:
         if bins.kind == "categorical" and isinstance(value, str | int | float):
             label = category_label(value)
             return bins.code(None if not label or label in self.style.missing else label)
-        if isinstance(value, float | int) and not self.style.missing:
+        if isinstance(value, float | int) and not (self.style.missing or isinstance(value, bool) or was_float32(value)):
             return bins.size + 1 if item.has_range and item.out_of_range(value) else bins.code(value)
-        raw = from_cells([value])
-        style = replace(self.style, decimal=self.style.decimal or ".")
-        codes, marks = _code(item, raw, style)
-        return bins.size if marks.ambiguous and not marks.decimal(".", self.style.decimal) else int(codes[0])
+        codes, marks = _code(item, from_cells([value]), self.style)
+        self._warn_of_doubt(marks)
+        return int(codes[0])
 
     def _reasons(self, codes: Sequence[Ints]) -> list[Ints]:
         """For each rank, the characteristic that falls furthest below its average, or -1. Ties go by card order."""
@@ -191,7 +206,7 @@ def bin_codes(
     """The bin of each raw value; or one past the last bin if it is not a number, and two if it is `outside`."""
     if bins.kind == "categorical":
         return bins.codes(parse_categories(raw, style.missing)), Marks()
-    numbers = parse_numbers(raw, style)
+    numbers = parse_numbers(_truths_as_text(raw, digits=bins.is_flag), style)
     codes = bins.codes(numbers.values)
     if outside:
         codes[outside(numbers.values)] = bins.size + 1
@@ -200,6 +215,21 @@ def bin_codes(
     if len(numbers.percents) and name_key(name) not in style.percent:
         codes[numbers.percents] = bins.size
     return codes, numbers.marks
+
+
+def _truths_as_text(raw: pa.Array, *, digits: bool) -> pa.Array:
+    """True and false are read alike, stored as such or among text: as 1 and 0 with `digits`, and else as words."""
+    if pa.types.is_dictionary(raw.type):
+        return pa.DictionaryArray.from_arrays(raw.indices, _truths_as_text(raw.dictionary, digits=digits))
+    if pa.types.is_boolean(raw.type):
+        raw = raw.cast(pa.string())
+    if not digits or not is_text(raw.type):
+        return raw
+    encoded = raw.cast(pa.string()).dictionary_encode()
+    levels = encoded.dictionary
+    for truth, digit in TRUTH_DIGITS.items():
+        levels = pc.if_else(pc.equal(pc.utf8_lower(pc.utf8_trim_whitespace(levels)), truth.lower()), digit, levels)
+    return levels.take(encoded.indices)
 
 
 def _code(item: Characteristic, raw: pa.Array, style: Style) -> tuple[Ints, Marks]:

@@ -13,7 +13,7 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard.binning.bins import MISSING
 from scorecard.config import Reading
-from scorecard.export.values import exact_numbers, no_number_texts, spellings
+from scorecard.export.values import exact_bins, no_number_texts, spellings
 from scorecard.model.characteristic import Characteristic
 from scorecard.report.cells import put
 
@@ -57,7 +57,7 @@ class Lookup:
         formulas[stem] = f'LEFT({text},FIND(".",{text}&".")-1)'
         choices = None
         if item.bins.kind == "numeric":
-            formulas[value] = _as_number(entry, text, self.reading.decimal or ".")
+            formulas[value] = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
             formulas[number] = self._number_bin(item, text, value)
         else:
             formulas[value] = _as_category(text, stem)
@@ -79,7 +79,7 @@ class Lookup:
         for sign, limit in (("<", item.min), (">", item.max)):
             if limit is not None:
                 formula = f"IF({value}{sign}{limit!r},{item.bins.size + 2},{formula})"
-        if exact := exact_numbers(item, self.reading):
+        if exact := exact_bins(item, self.reading):
             points, bins = self._write("keys", list(exact), [code + 1 for code in exact.values()])
             found = f"SUMPRODUCT(({value}={points})*{bins})"
             formula = f"IF({found}>0,{found},{formula})"
@@ -129,14 +129,18 @@ def _is_whole(text: str) -> str:
     return f'{digits}=MAX(1,LEN({text})-EXACT(LEFT({text}),"-"))'
 
 
-def _as_number(entry: str, text: str, decimal: str) -> str:
+def _as_number(entry: str, text: str, decimal: str, *, flag: bool) -> str:
     """Text counts only if it is a plain number, since a spreadsheet would read 1/2 as a date."""
     plain = _is_whole(f'SUBSTITUTE({text},"{decimal}","",1)')
-    return f'IF(ISNUMBER({entry}),{entry},IF({plain},_xlfn.NUMBERVALUE({text},"{decimal}"," "),""))'
+    number = f'IF(ISNUMBER({entry}),{entry},IF({plain},_xlfn.NUMBERVALUE({text},"{decimal}"," "),""))'
+    # Truth values come first, since LibreOffice takes them for numbers.
+    true, false = ("1", "0") if flag else ('""', '""')
+    return f'IF(EXACT(LOWER({text}),"true"),{true},IF(EXACT(LOWER({text}),"false"),{false},{number}))'
 
 
 def _as_category(text: str, stem: str) -> str:
-    """The rules of `category_label`: 2.00 is 2, and true in any case is True."""
+    """The rules of `category_label`: 2.00 is 2, 0E-10 is 0, and true in any case is True."""
     zeros = f'EXACT({text},{stem}&"."&REPT("0",MAX(1,LEN({text})-LEN({stem})-1)))'
     truth = f'OR(EXACT(LOWER({text}),"true"),EXACT(LOWER({text}),"false"))'
-    return f"IF(AND({zeros},{_is_whole(stem)}),{stem},IF({truth},PROPER({text}),{text}))"
+    zero = f'AND(EXACT(LEFT({text},3),"0E-"),{_is_whole(f"MID({text},4,LEN({text}))")})'
+    return f'IF(AND({zeros},{_is_whole(stem)}),{stem},IF({truth},PROPER({text}),IF({zero},"0",{text})))'

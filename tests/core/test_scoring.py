@@ -1,4 +1,5 @@
-import json
+from datetime import timedelta
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,8 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import scorecard
-from tests.books import ROOT, counted, loans
+from tests.books import counted, loans
+from tests.export.cards import card_of, categorical, numeric
 
 APPLICANT = {"income": 3000, "debt": 0.3, "region": "east"}
 
@@ -151,23 +153,60 @@ def test_an_absent_column_is_refused_and_an_absent_key_is_flagged(card):
     assert card.score_one({"DEBT": 0.3, "region": "east"})["flags"] == "income: absent, taken as missing"
 
 
+def scores(card, values):
+    """In a batch of objects, having checked that each row gives the same alone and through `score_one`."""
+    frames = [pd.DataFrame({"x": pd.Series(part, dtype=object)}) for part in (values, *([x] for x in values))]
+    together, *alone = ([None if pd.isna(x) else x for x in card.score(frame)["score"]] for frame in frames)
+    assert together == [score for (score,) in alone] == [card.score_one({"x": x})["score"] for x in values]
+    return together
+
+
+def points_of(card, *codes):
+    return [None if code is None else card.characteristics[0].points[code] for code in codes]
+
+
 @pytest.mark.parametrize(
-    ("edit", "message"),
-    [
-        (lambda model: model.update(format_version=99), "Upgrade"),
-        (lambda model: model.pop("format_version"), "not a model"),
-        (lambda model: model["characteristics"][0]["points"].pop(), "damaged"),
-    ],
+    ("mark", "other", "codes"), [(None, "2,5", (1, None)), (".", "2,5", (1, 3)), (",", "2.5", (3, 1))]
 )
-def test_a_wrong_model_file_is_refused(card, tmp_path, edit, message):
-    model = json.loads(card.to_json())
-    edit(model)
-    (tmp_path / "model.json").write_text(json.dumps(model))
-    with pytest.raises(scorecard.ConfigError, match=message):
-        scorecard.load(tmp_path / "model.json")
+def test_the_cards_decimal_mark_holds_whatever_other_rows_use(mark, other, codes):
+    card = card_of(numeric("x", [2, 1000]), reading={"decimal": mark})
+    with pytest.warns(UserWarning, match="'1.234' was read with the card's decimal mark"):
+        assert scores(card, ["1.234", "1,234", other]) == points_of(card, *codes, 2)
 
 
-def test_a_model_of_format_1_opens_and_scores_as_it_did(german):
-    folder = ROOT / "tests" / "formats" / "1"
-    expected = [int(score) for score in (folder / "scores.txt").read_text().split()]
-    assert scorecard.load(folder).score(german[: len(expected)])["score"].tolist() == expected
+CELLS = [True, np.False_, "TRUE", 1, 0.0, 1.234, "1.234", Decimal("1.234"), Decimal("0E-10"), Decimal("1.50"), 2**70]
+CELLS += [np.float32(0.7), float(np.float32(0.7)), "0.7", "-nan", "Inf", "abc", "1,234", b"1", None, pd.NA, pd.NaT]
+
+
+@given(st.lists(st.sampled_from(CELLS), min_size=2, max_size=4))
+def test_no_other_cell_changes_how_one_is_read(values):
+    levels = [["0"], ["1"], ["1.234"], ["0.7"], ["1.5"]]
+    for item in (numeric("x", [0.7, 1.234, 2]), numeric("x", [1]), categorical("x", levels)):
+        scores(card_of(item, reading={"missing": "Inf"}), values)
+        scores(card_of(item), values)
+
+
+def test_a_duration_among_text_is_its_days():
+    card = card_of(numeric("x", [2, 30]))
+    assert scores(card, [timedelta(days=5), "NA"]) == points_of(card, 2, 0)
+
+
+def test_true_and_false_are_1_and_0_in_a_flag_and_no_amounts():
+    values = [False, True, " false", "TRUE", 0, 1.0, "1"]
+    for item in (numeric("x", [1]), categorical("x", [["0"], ["1"]]), categorical("x", [["False"], ["True"]])):
+        assert scores(card_of(item), values) == points_of(card_of(item), 1, 2, 1, 2, 1, 2, 2)
+    assert scores(card_of(numeric("x", [1, 500])), [True, "true"]) == [None, None]
+    grades = card_of(categorical("x", [["1"], ["2"]]))
+    assert scores(grades, [True]) == points_of(grades, 3)
+
+
+def test_a_widened_float32_is_on_its_cut_and_a_near_number_is_not():
+    card = card_of(numeric("x", [0.7, 1048576.25], special=[0.3], max=2e6))
+    values = [*np.float32([0.7, 0.3]).tolist(), 0.69999999, 1048576.25]
+    assert scores(card, values) == points_of(card, 3, 1, 2, 4)
+
+
+def test_a_decimal_zero_is_the_category_0_however_a_card_spelled_it():
+    for zero in ("0", "0E-10"):
+        card = card_of(categorical("x", [[zero], ["10"]]))
+        assert scores(card, [Decimal("0E-10"), "0E-18", 0, Decimal("1E+1")]) == points_of(card, 1, 1, 1, 2)

@@ -1,4 +1,5 @@
 import gzip
+from datetime import datetime
 
 import numpy as np
 import openpyxl
@@ -10,6 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.data.dates import DateFormat, parse_dates
+from scorecard.data.formats.parquet import ParquetSource
 from scorecard.limits import MAX_COLUMNS, MAX_LEVELS
 from tests import books
 from tests.data.reading import bads, load, refusal, values, with_outcomes
@@ -193,3 +196,29 @@ def test_too_many_levels_are_refused():
     frame = with_outcomes([f"level {row // 2}" for row in range(2 * MAX_LEVELS + 2)])
     with pytest.raises(scorecard.ScorecardError, match=f"limit of {MAX_LEVELS:,} category levels"):
         scorecard.screen(frame, "bad", 1, features={"x": {"groups": [["level 1"]]}})
+
+
+@pytest.mark.parametrize(
+    ("kind", "mark"),
+    [("Delta", "_delta_log/0.json"), ("Iceberg", "metadata/v1.metadata.json"), ("Hudi", ".hoodie/hoodie.properties")],
+)
+def test_a_table_that_keeps_superseded_files_is_refused_by_name(tmp_path, kind, mark):
+    table = tmp_path / "lake" / "loans"
+    part = table / "data" / "year=2024" / "part-0.parquet"
+    part.parent.mkdir(parents=True)
+    with_outcomes([1, 2]).to_parquet(part)
+    assert values(load(part.parent)) == [1, 2]
+    (table / mark).parent.mkdir()
+    (table / mark).write_text("{}")
+    for path in (table.parent, table, part.parent, part):
+        assert f"in {kind} format" in refusal(path)
+
+
+def test_int96_timestamps_do_not_wrap(tmp_path):
+    moments = [datetime(9999, 12, 31), datetime(1, 1, 1), datetime(2024, 1, 31, 12)]
+    pq.write_table(pa.table({"x": moments}), tmp_path / "a.parquet", use_deprecated_int96_timestamps=True)
+    source = ParquetSource(tmp_path / "a.parquet")
+    for (batch,) in (source.batches(["x"]), source.partitions(["x"])):
+        assert batch.column("x").to_pylist() == moments
+        days = parse_dates(batch.column("x"), DateFormat()).values
+        assert days.tolist() == [(moment - datetime(1970, 1, 1)).days for moment in moments]

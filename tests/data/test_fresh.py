@@ -47,6 +47,12 @@ def test_a_mark_that_is_proved_far_down_applies_to_the_first_row(card, apply, sm
     assert apply("id;x\n" + "1;2.000\n" * 400 + "2;0,5\n")["score"][0] == card.score_one({"x": 2000})["score"]
 
 
+@pytest.mark.parametrize("text", ['id,x\n1,1.234\n2,"2,5"\n', "id;x\n1;1.234\n2;2.5\n", "id\tx\n1\t1.234\n2\t2,5\n"])
+def test_other_rows_can_have_a_file_refused_but_never_change_its_mark(card, apply, text):
+    assert "'1.234' in x is ambiguous" in apply(text)
+    assert apply(text, "--set", "data.decimal=.")["score"][0] == card.score_one({"x": 1.234})["score"]
+
+
 def test_a_word_costs_only_its_own_row_a_score(apply):
     scores = apply("id,x\n1,1\n2,lots\n")
     assert scores["score"].isna().tolist() == [False, True]

@@ -42,6 +42,17 @@ def card_of(*characteristics, **more):
     return Card(characteristics=characteristics, **fields)
 
 
+FLAGS = [numeric("x", [1]), categorical("x", [["0"], ["1"]]), categorical("x", [["False"], ["True"]])]
+
+
+def widened_case():
+    """A card, and float32 values on its cuts, limits, codes and categories, held as float64."""
+    cuts = [0.0007, 0.01, 0.1, 0.7, 123456.7]
+    items = numeric("x", cuts, special=[0.3], min=-0.1, max=200000.2), categorical("y", [["0.7"], ["0"]])
+    rows = pd.DataFrame({"x": [*cuts, 0.3, -0.1, 200000.2, 0.69999], "y": 0.7})
+    return card_of(*items), rows.astype("float32").astype(float)
+
+
 def hostile_card():
     return card_of(
         categorical(TEXT, [[level] for level in LEVELS], special=["refused"], seed=1),
@@ -78,8 +89,9 @@ def hostile_rows(card):
         TEXT: [*texts, unicodedata.normalize("NFD", "café"), "7.0", "007.00", "own.0", "two   spaces", " ok 🙂 "],
         RATIO: [1e-300, -1e300],
         "select": [17.999999, -0.0, 1e300],
-        "größe": ["1.0", "10.00", " 2 ", "-3.0", "0.0", "100.0", "1.", "1.5", "01", "1.0.0", "-1.0", "1000", ".0"],
-        "=flag": ["true", "FALSE", " tRuE ", "yes"],
+        "größe": ["1.0", "10.00", " 2 ", "-3.0", "0.0", "100.0", "1.", "1.5", "01", "1.0.0", "-1.0", "1000", ".0"]
+        + ["0E-10", "0E-"],
+        "=flag": ["true", "FALSE", " tRuE ", "yes", "1", "0", "1.0", "2"],
     }
     usual = rows.iloc[0].to_dict()
     more = pd.DataFrame([usual | {name: value} for name, values in changes.items() for value in values])

@@ -5,7 +5,7 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from scorecard.report.calculator import FIRST_ROW, add_calculator
-from tests.export.cards import LEVELS, assert_scores, card_of, categorical, numeric
+from tests.export.cards import FLAGS, LEVELS, assert_scores, card_of, categorical, numeric, widened_case
 from tests.export.libreoffice import LibreOffice
 
 
@@ -38,6 +38,14 @@ def test_text_where_a_number_belongs_and_numbers_where_text_does(office):
     card = card_of(*items, reading={"missing": "unknown"})
     texts = ["abc", "1/2", "1.2.3", "-", "--1", "7", " 20.5 ", "-9", "-2", ".5", "NA", "Unknown", " ", "#N/A", "*"]
     rows = pd.DataFrame({"x": texts, "y": [1, 2.0, 3] * 5})
+    assert_same(card, rows, office.calculate(card, rows))
+
+
+def test_flags_and_widened_float32s(office):
+    card, rows = widened_case()
+    flags = [item.model_copy(update={"name": f"flag {n}"}) for n, item in enumerate(FLAGS)]
+    values = pd.Series([True, False, 1, 0, "TRUE", "false", "1", 0.0, None], dtype=object)
+    card, rows = card_of(*card.characteristics, *flags), rows.assign(**{item.name: values for item in flags})
     assert_same(card, rows, office.calculate(card, rows))
 
 

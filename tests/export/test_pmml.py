@@ -8,7 +8,7 @@ import pytest
 from scorecard.errors import ConfigError
 from scorecard.export.pmml import to_pmml
 from scorecard.model.scoring import REASONS
-from tests.export.cards import assert_scores, card_of, categorical, numeric, rows_beside_cuts
+from tests.export.cards import FLAGS, assert_scores, card_of, categorical, numeric, rows_beside_cuts, widened_case
 from tests.export.programs import require
 
 
@@ -60,6 +60,25 @@ def test_numbers_and_truth_values_match_their_categories(evaluate):
     for values in ([1, 2, 3], [1.0, 2.0, 1.5], [True, False]):
         rows = pd.DataFrame({"x": values})
         assert_same(card, rows, evaluate(card, rows))
+
+
+@pytest.mark.parametrize("item", FLAGS)
+def test_a_flag_may_come_as_truth_values_or_numbers(evaluate, item):
+    for values in ([True, False], [1, 0], [1.0, 0.0], ["TRUE", "false", "1"]):
+        rows = pd.DataFrame({"x": values})
+        assert_same(card_of(item), rows, evaluate(card_of(item), rows))
+
+
+def test_a_widened_float32_is_on_its_cut(evaluate):
+    card, rows = widened_case()
+    assert_same(card, rows, evaluate(card, rows))
+
+
+def test_a_name_keeps_its_inner_blanks(evaluate):
+    names = ["a  b", "c\td", "e\nf"]
+    card = card_of(*(numeric(name, [1]) for name in names))
+    rows = pd.DataFrame({name: [0.0, 2.0] for name in names})
+    assert_same(card, rows, evaluate(card, rows))
 
 
 def test_ties_go_by_the_cards_order_and_the_average_is_no_reason(evaluate):

@@ -2,6 +2,7 @@ import math
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
+from decimal import Decimal
 
 import duckdb
 import pandas as pd
@@ -9,10 +10,12 @@ import pytest
 import sqlglot
 from sqlglot import exp
 
+import scorecard
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import DIALECTS
 from scorecard.export.sql import to_sql
-from tests.export.cards import assert_scores, card_of, categorical, numeric, rows_beside_cuts
+from tests.books import counted
+from tests.export.cards import FLAGS, assert_scores, card_of, categorical, numeric, rows_beside_cuts, widened_case
 from tests.export.programs import postgres_server, require
 
 
@@ -104,8 +107,28 @@ def test_nan_is_missing_and_infinity_is_in_an_end_bin(database):
     database.check(card_of(categorical("x", [["1"], ["2"]])), rows, types)
 
 
-def test_a_boolean_column_matches_true_and_false(database):
-    database.check(card_of(categorical("x", [["True"], ["False"]])), column(True, False, None), {"x": "BOOLEAN"})
+@pytest.mark.parametrize("item", FLAGS)
+def test_a_flag_may_be_in_any_type_of_column(database, item):
+    columns = {"BOOLEAN": (True, False, None), "INTEGER": (1, 0), "REAL": (1.0, 0.0), "TEXT": ("TRUE", "false", "1")}
+    for kind, values in columns.items():
+        assert database.check(card_of(item), column(*values), {"x": kind})["score"].notna().all()
+
+
+def test_a_float32_that_was_widened_before_it_was_loaded_is_on_its_cut(database):
+    database.check(*widened_case())
+
+
+def test_a_decimal_zero_is_the_category_0(database):
+    card = card_of(categorical("x", [["0"], ["1"]]))
+    database.check(card, column("0E-10", "0.0000000000", "1.0000000000", "0E"), {"x": "TEXT"})
+    if database.dialect != "sqlite":
+        database.check(card, column(Decimal("0E-10"), Decimal(1)), {"x": "DECIMAL(38, 10)"})
+
+
+@pytest.mark.parametrize("name", ["bureau  score", "bureau\tscore", "bureau\nscore", "bureau\u00a0score", "cafe\u0301"])
+def test_a_name_is_spelled_as_in_the_data(database, name):
+    rows = counted((1, 100, 10), (2, 100, 50)).rename(columns={"x": name})
+    database.check(scorecard.fit(rows, "bad", 1), rows)
 
 
 def test_text_for_no_value_in_a_numeric_column_is_missing(database):

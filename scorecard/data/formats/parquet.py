@@ -1,5 +1,6 @@
 """A Parquet file, or a folder of them with or without key=value subfolders."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from scorecard.wording import listed
 _PARTITION_ROWS = 500_000
 _PANDAS_INDEX = "__index_level_"
 _NO_FOLDER_VALUE = "__HIVE_DEFAULT_PARTITION__"
+# What marks the top folder of a table that keeps its deleted and superseded rows in files beside the current ones.
+_TABLE_MARKS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
 
 
 @dataclass(frozen=True)
@@ -43,7 +46,7 @@ class _RowGroups:
             return pa.repeat(
                 self.file.folder_values.get(key), sum(self.file.group_rows[group] for group in self.groups)
             )
-        with _explained(self.file.path), pq.ParquetFile(self.file.path) as reader:
+        with _explained(self.file.path), _open(self.file.path) as reader:
             return reader.read_row_groups(self.groups, [self.file.fields[key].name], use_threads=False).column(0)
 
 
@@ -51,6 +54,7 @@ class ParquetSource(Source):
     typed = True
 
     def __init__(self, path: Path) -> None:
+        _refuse_versioned_table(path)
         with _explained(path):
             dataset = ds.dataset(path, format="parquet", ignore_prefixes=["_", "."])
         paths = sorted(map(Path, dataset.files))
@@ -73,7 +77,7 @@ class ParquetSource(Source):
         for file in self.files:
             stored = {key: file.fields[key].name for key in keys if key in file.fields}
             first = 1
-            with _explained(file.path), pq.ParquetFile(file.path, buffer_size=2**16, pre_buffer=False) as reader:
+            with _explained(file.path), _open(file.path, buffer_size=2**16, pre_buffer=False) as reader:
                 for rows in reader.iter_batches(batch_rows(len(keys)), columns=list(stored.values())):
                     columns = {
                         key: rows.column(stored[key])
@@ -96,6 +100,23 @@ class ParquetSource(Source):
                     groups, first = [], end
 
 
+def _open(path: Path, **options: Any) -> pq.ParquetFile:
+    # Spark and Hive write INT96 timestamps. In nanoseconds, Arrow's default, 9999-12-31 would wrap round to 1816.
+    return pq.ParquetFile(path, coerce_int96_timestamp_unit="us", **options)
+
+
+def _refuse_versioned_table(path: Path) -> None:
+    """The path may be such a table, lie inside one or hold one."""
+    inside = [Path(folder) for folder, _, _ in os.walk(path)]
+    for folder in (*inside, *path.resolve().parents):
+        for kind, mark in _TABLE_MARKS.items():
+            if any(folder.glob(mark)):
+                raise DataError(
+                    f"{folder} is a table in {kind} format, whose files also hold deleted and superseded rows. "
+                    "Export its current rows as plain Parquet, to a place outside that folder."
+                )
+
+
 def _folder_columns(folders: list[tuple[str, ...]]) -> dict[str, list[Any]]:
     """Each file's value of each key in folders such as year=2024. Arrow's own reading would make branch=007 a 7."""
     split = [[part.partition("=") for part in parts] for parts in folders]
@@ -115,7 +136,7 @@ def _typed(texts: list[str]) -> list[Any]:
 
 
 def _describe(path: Path, root: Path, values: dict[str, Any]) -> _File:
-    with _explained(path), pq.ParquetFile(path) as reader:
+    with _explained(path), _open(path) as reader:
         fields = {
             name_key(field.name): field for field in reader.schema_arrow if not field.name.startswith(_PANDAS_INDEX)
         }
