@@ -2,12 +2,16 @@
 
 import csv
 import zipfile
+from contextlib import suppress
 
 import pytest
 import xlsxwriter
+from hypothesis import given
+from hypothesis import strategies as st
 
 from scorecard.config import Reading
 from scorecard.data.read import open_source
+from scorecard.errors import DataError
 from tests.data.reading import load, refusal, values
 
 ROWS = 300
@@ -43,12 +47,13 @@ def counts(path):
     [
         ("Sum lent: 123", 1),
         ("Sum lent: 1,234\n", 1),
-        ("(300 rows)\n", 1),
+        ("(300 rows)\n\xa0\n", 1),
         ("\n300 rows selected.\n\n", 1),
         ("\n\nSum lent in class 1: 123456\nSum lent in class 2: 0\n", 2),
         ("Total,74850,,150\n", 1),
         ("Grand Total,74850,897,150\nAverage,249.5,3,0.5\n" + ",,,\n" * 200, 2),
         ("Total,74850\n", 1),
+        ("TOTAL:,74850,#DIV/0!,-\n", 1),
         ("Total lent,74850,,\n", 1),
         (",74850,,150\n", 1),
         ('\n"Figures are provisional, and not audited",,,\nSource: loan system, March\n', 2),
@@ -81,6 +86,24 @@ def test_a_real_last_applicant_stays(saved, first, last):
 def test_a_file_cut_off_anywhere_in_its_last_row_is_refused(file, first, last, end):
     for length in range(1, len(last) + 1):
         assert "line 22 has" in refusal(file(table(first, 20) + last[:length] + end)), last[:length]
+
+
+def test_a_total_under_numbers_may_hold_words(saved):
+    assert counts(saved(table("id") + "Total,EUR 74850,300 loans,\n")) == (ROWS, 1)
+
+
+@given(
+    st.lists(
+        st.lists(st.sampled_from(["", " ", "\xa0", "1", "Total", "a b c", "Note: 1", '"', "-", "1.2,"]), max_size=4)
+    )
+)
+def test_no_line_is_lost_without_being_counted(tmp_path_factory, rows):
+    path = tmp_path_factory.getbasetemp() / "ends.csv"
+    lines = [",".join(row) for row in rows]
+    path.write_text("x,y,bad\n" + "\n".join(lines))
+    with suppress(DataError):
+        read = sum(counts(path))
+        assert '"' in "".join(lines) or read == sum(bool(line.strip(", \xa0")) for line in lines)
 
 
 def test_a_note_inside_the_table_is_refused(file):

@@ -4,7 +4,6 @@ A row is left out only where something sets it apart from the table. In doubt it
 other row is: a short line may be a file that was cut off, and Total may be the name of a firm.
 """
 
-import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
@@ -17,6 +16,7 @@ TAIL_ROWS = 100
 
 _ROWS_TO_KNOW_A_SUM = 10
 _WORDS_IN_A_SENTENCE = 3
+_NO_FIGURE = ("", "-", "\N{EN DASH}", "#DIV/0!", "#N/A", "NA", "NaN", "NULL")
 _TOTAL = r"((grand|sub|overall)[- ]?)?(totals?|totale|totaal|sums?|summe|gesamt\w*|count|average|avg|mean)"
 _BARE_TOTAL = re.compile(rf"{_TOTAL}\W*", re.IGNORECASE)
 _NAMED_TOTAL = re.compile(rf"{_TOTAL}\b", re.IGNORECASE)
@@ -51,7 +51,7 @@ def may_be_footer(cells: Sequence[str]) -> bool:
     column, label = _label(cells)
     if _has_only_figures(cells[column + 1 :]):
         return column > 0 or filled(cells) == 1 or bool(_NAMED_TOTAL.match(label)) or _is_worded_as_note(label)
-    return _is_worded_as_note(label) or _is_sentence(label)
+    return bool(_BARE_TOTAL.fullmatch(label)) or _is_worded_as_note(label) or _is_sentence(label)
 
 
 def footer_length(rows: Sequence[TailRow], width: int) -> int:
@@ -107,15 +107,16 @@ class _Table:
 
     def _is_total(self, cells: list[str], apart: bool) -> bool:
         column, label = _label(cells)
+        above = self._values(column)
+        among_figures = bool(above) and _has_only_figures(above)
         if not _has_only_figures(cells[column + 1 :]):
-            return False
+            return among_figures and column == self.first_column and bool(_BARE_TOTAL.fullmatch(label))
         if is_figure(label):
             lacks_first_cell = column > self.first_column and len(self._values(self.first_column)) == len(self.rows)
             return lacks_first_cell and len(self.rows) >= _ROWS_TO_KNOW_A_SUM and all(self._sums(cells, column))
         if not _NAMED_TOTAL.match(label):
             return False
-        above = self._values(column)
-        if above and _has_only_figures(above):
+        if among_figures:
             return True
         if label in above:
             return False
@@ -129,9 +130,9 @@ class _Table:
         """For each figure from this column on, whether it is large enough to be the sum of its column."""
         found = []
         for column in range(start, len(cells)):
-            if cells[column].strip():
+            if is_figure(cells[column]):
                 above = [_size(value) for value in self._values(column) if is_figure(value)]
-                total = math.fsum(above)
+                total = sum(above)
                 found.append(total > max(above, default=0) and _size(cells[column]) >= 0.99 * total)
         return found
 
@@ -145,7 +146,7 @@ def _label(cells: Sequence[str]) -> tuple[int, str]:
 
 
 def _has_only_figures(cells: Sequence[str]) -> bool:
-    return all(is_figure(cell) for cell in cells if cell.strip())
+    return all(is_figure(cell) for cell in cells if cell.strip() not in _NO_FIGURE)
 
 
 def _is_worded_as_note(text: str) -> bool:

@@ -37,7 +37,7 @@ class _Line(NamedTuple):
 
     place: int
     start: int
-    text: bytes
+    text: str
 
 
 class TextSource(Source):
@@ -161,10 +161,11 @@ def _after(blocks: Iterable[bytes], lines: int) -> Iterator[bytes]:
 
 def _last_lines(block: bytes, separator: str) -> list[_Line]:
     lines: list[_Line] = []
-    place, end, blanks = 0, len(block), f' \t"{separator}'.encode()
+    place, end = 0, len(block)
     while end and len(lines) < TAIL_ROWS:
         start = block.rfind(b"\n", 0, end - 1) + 1
-        if (text := block[start : end - 1]).strip(blanks) or text.count(b'"') % 2:
+        text = block[start : end - 1].decode(errors="replace")
+        if text.replace(separator, "").replace('""', "").strip():
             lines.append(_Line(place, start, text))
         place, end = place - 1, start
     return lines[::-1]
@@ -172,7 +173,7 @@ def _last_lines(block: bytes, separator: str) -> list[_Line]:
 
 def _footer_length(lines: list[_Line], separator: str, width: int) -> int:
     def cells(line: _Line) -> list[str]:
-        text = line.text.decode(errors="replace")
+        text = line.text
         if separator == " " and is_stock_note(text):
             return [text]
         found = next(csv.reader([text], delimiter=separator, skipinitialspace=True))
@@ -181,7 +182,7 @@ def _footer_length(lines: list[_Line], separator: str, width: int) -> int:
     if not lines or not may_be_footer(cells(lines[-1])):
         return 0
     # A lone quote opens or closes a value with line breaks, whose lines are no rows of their own.
-    clear = len(list(takewhile(lambda line: line.text.count(b'"') % 2 == 0, reversed(lines))))
+    clear = len(list(takewhile(lambda line: line.text.count('"') % 2 == 0, reversed(lines))))
     length = footer_length([TailRow(line.place, cells(line)) for line in lines], width)
     return min(length, clear)
 
