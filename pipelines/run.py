@@ -1,17 +1,20 @@
 """`scorecard run`: from a config to a card, a workbook and plots."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from pipelines.folders import earlier_run, plain, publish, write_summary
+from pipelines.folders import earlier_run, latest_run, plain, publish, write_summary
 from pipelines.inputs import open_engine, read_dataset, resolved
 from pipelines.terminal import bullets, nearby, progress, say
 from scorecard.changes import SavedRun, changes
 from scorecard.config import Config
 from scorecard.evaluation.development import develop
 from scorecard.evaluation.outcome import Outcome
+from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.resampling import cross_validate, out_of_bag
 from scorecard.files import draft_folder
+from scorecard.findings import stops
 from scorecard.model.fragment import bins_fragment
 from scorecard.report.painter import Painter
 from scorecard.report.run_plots import run_plots
@@ -22,22 +25,29 @@ from scorecard.report.sheet import Report
 
 
 def run(config: Config, painter: Painter, *, accept_changes: bool) -> bool:
-    """Whether every gate passed."""
+    """Whether nothing stopped the run."""
     with progress() as step, open_engine(config) as engine:
         dataset, data = read_dataset(config, engine, step)
         development = develop(dataset, step)
         painter.paint(run_plots(development))
         resampling = (dataset.book, dataset.lots, development.settings, step)
-        outcome = Outcome(development, cross_validate(*resampling), out_of_bag(*resampling), config.gates)
-        failed = [gate for gate in outcome.gates if not gate.passed]
+        folds, refits = cross_validate(*resampling), out_of_bag(*resampling)
+        replaced = latest_run(config.output)
+        rerun = check_rerun(development, replaced) if replaced else []
+        if accept_changes:
+            rerun = [replace(finding, accepted="run with --accept-changes") for finding in rerun]
+        outcome = Outcome(development, folds, refits, config.gates, rerun)
+        stopped = stops(outcome.findings)
         step("Writing the report")
         with draft_folder(config.output) as draft:
             _write(draft, outcome, {"data": data, "versions": versions(), "config": resolved(config)}, painter)
-            folder = publish(draft, latest=not failed)
-    say([*headline(outcome), *bullets(outcome.findings[len(failed) :])])
+            folder = publish(draft, latest=not stopped)
+    say([*headline(outcome), *bullets([each.with_level() for each in outcome.findings if each.level != "stop"])])
     say([f"Report: {nearby(folder / 'report.xlsx')}"])
-    say([*failed, *["The outputs are written, but latest was not moved."] * bool(failed)], error=True)
-    return not failed
+    if stopped:
+        lines = [finding.with_level() for finding in stopped]
+        say([*lines, "The outputs are written, but latest was not moved."], error=True)
+    return not stopped
 
 
 def _write(draft: Path, outcome: Outcome, record: dict[str, Any], painter: Painter) -> None:

@@ -34,6 +34,7 @@ class Change(NamedTuple):
 def changes(old: SavedRun, new: SavedRun) -> list[Change]:
     return [
         *_differences("Data", _data(old), _data(new)),
+        *_test_rows(old, new),
         *_differences("Config", _config(old), _config(new), negligible=0),
         *_features(old, new),
         *_differences("IV", _ivs(old), _ivs(new)),
@@ -71,6 +72,13 @@ def _differences(
 
 def _data(run: SavedRun) -> dict[str, Any]:
     return {"Rows": run.summary["rows"], "Bads": run.summary["bads"], "SHA-256": run.summary["data"]["sha256"]}
+
+
+def _test_rows(old: SavedRun, new: SavedRun) -> Iterator[Change]:
+    before, after = (run.summary.get("test_rows_hash", "not recorded") for run in (old, new))
+    if before != after:
+        differ = "may differ" if "not recorded" in (before, after) else "differ"
+        yield Change("Data", f"Test rows {differ}, so test figures also move by chance", before, after)
 
 
 def _config(run: SavedRun) -> dict[str, Any]:

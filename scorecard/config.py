@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self, cast
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from scorecard.compare.names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
+from scorecard.findings import LEVEL_OF
 from scorecard.labels import category_label, name_key
 from scorecard.wording import listed, suggestion
 
@@ -267,6 +268,7 @@ class Settings(Frozen):
     model: Model = Model()
     scale: Scale = Scale()
     evaluation: Evaluation = Evaluation()
+    accept: dict[str, Note] = {}
     seed: int = Field(0, ge=0, lt=2**32)
 
     @property
@@ -276,6 +278,15 @@ class Settings(Frozen):
 
     def feature(self, name: str) -> Feature:
         return self.features.get(name, _PLAIN)
+
+    @model_validator(mode="after")
+    def _check_accept(self) -> Self:
+        for code in self.accept:
+            if code not in LEVEL_OF:
+                raise ValueError(f"accept.{code} is not the code of a finding.{suggestion(code, LEVEL_OF)}".rstrip("."))
+            if code == "gate_failed":
+                raise ValueError("accept.gate_failed would switch every gate off; change or remove the gate instead")
+        return self
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:

@@ -112,12 +112,16 @@ class Finding:
     def to_dict(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in ("code", "level", "feature", "text", "action", "accepted")}
 
+    def with_level(self) -> str:
+        """As a line of a report, with the code that signs it off."""
+        return f"{self.level.capitalize()} ({self.code}): {self}"
+
     def __str__(self) -> str:
         subject = f"{self.feature}: " if self.feature else ""
         return f"{subject}{self.text} {self.action}"
 
 
-def by_level(findings: Iterable[Finding], accept: Mapping[str, str] | None = None) -> list[Finding]:
+def by_level(findings: Iterable[Finding], accept: Mapping[str, str | None] | None = None) -> list[Finding]:
     """The gravest first, once those whose codes are in `accept` have been signed off with the reasons there."""
     reasons = accept or {}
     signed = [replace(each, accepted=each.accepted or reasons.get(each.code)) for each in findings]

@@ -1,18 +1,22 @@
 """Each model's figures, their intervals, and whether it differs from the card."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from scorecard import metrics
+from scorecard.columns import Ints
 from scorecard.compare.fitting import Prediction, Truth
 from scorecard.compare.names import CARD
 from scorecard.config import Settings
 from scorecard.data.split import Lots
-from scorecard.evaluation.performance import Interval, interval
-from scorecard.metrics import ranking
+from scorecard.evaluation.intervals import Interval, intervals
+from scorecard.metrics import Tally, ranking
+from scorecard.metrics.calibration import brier_of
 from scorecard.metrics.significance import Difference, corrected_t, delong, holm, mcnemar
+from scorecard.model.scores import ScoreCounts
 
 FIGURES = ("auc", "gini", "ks", "f1", "brier", "cost")
 BETTER, WORSE, UNCLEAR = "better", "worse", "within chance"
@@ -56,37 +60,46 @@ class Standing:
 def judge(holdout: Scored, lots: Lots, folds: Sequence[Scored], settings: Settings) -> dict[str, Standing]:
     by_fold = {name: [figures(fold.truth, fold.predictions[name]) for fold in folds] for name in holdout.predictions}
     contests = {name: _contest(name, holdout, lots, by_fold) for name in holdout.predictions if name != CARD}
-    contests, intervals = _with_verdicts(contests), _intervals(holdout, lots, settings)
+    contests, ranges = _with_verdicts(contests), _intervals(holdout, lots, settings)
     return {
-        name: Standing(figures(holdout.truth, prediction), intervals[name], by_fold[name], contests.get(name))
+        name: Standing(figures(holdout.truth, prediction), ranges[name], by_fold[name], contests.get(name))
         for name, prediction in holdout.predictions.items()
     }
 
 
 def figures(truth: Truth, prediction: Prediction) -> dict[str, float]:
-    tally = metrics.Tally.of(truth.bad, prediction.risk, truth.weight)
-    confusion = metrics.confusion_matrix(truth.bad, prediction.declined, truth.weight)
-    return {
-        "auc": float(ranking.auc_of(tally)),
-        "gini": float(ranking.gini_of(tally)),
-        "ks": float(ranking.ks_of(tally)),
-        "f1": float(confusion.f1),
-        "brier": float(metrics.brier(truth.bad, prediction.pd, truth.weight)),
-        "cost": float(confusion.cost(truth.costs.accept_bad, truth.costs.reject_good)),
-    }
+    counts, measures = _counted(truth, prediction, None)
+    return {name: float(value) for name, value in measures(counts.by_score()).items()}
 
 
 def _intervals(holdout: Scored, lots: Lots, settings: Settings) -> dict[str, dict[str, Interval]]:
-    """Ids are redrawn whole, and every model meets the same draws."""
-    drawn: dict[str, list[dict[str, float]]] = {name: [] for name in holdout.predictions}
-    for times in lots.resamples(settings.evaluation.bootstrap, settings.seed):
-        if times[~lots.bad].any():
-            truth = replace(holdout.truth, weight=holdout.truth.weight * times)
-            for name, prediction in holdout.predictions.items():
-                drawn[name].append(figures(truth, prediction))
+    clusters, resamples = lots.clusters(), settings.evaluation.bootstrap
     return {
-        name: {key: interval([row[key] for row in rows]) for key in FIGURES if rows} for name, rows in drawn.items()
+        name: intervals(*_counted(holdout.truth, prediction, clusters), resamples, settings.seed)
+        for name, prediction in holdout.predictions.items()
     }
+
+
+def _counted(
+    truth: Truth, prediction: Prediction, clusters: Ints | None
+) -> tuple[ScoreCounts, Callable[[Tally], dict[str, Any]]]:
+    """Counts with the rank of each risk as its score, and the figures of any tally of those scores."""
+    _, first, rank = np.unique(-prediction.risk, return_index=True, return_inverse=True)
+    pd, declined = prediction.pd[first], prediction.declined[first]
+
+    def measures(tally: Tally) -> dict[str, Any]:
+        good, bad = tally.good, tally.bad
+        confusion = metrics.Confusion(good @ ~declined, good @ declined, bad @ ~declined, bad @ declined)
+        return {
+            "auc": ranking.auc_of(tally),
+            "gini": ranking.gini_of(tally),
+            "ks": ranking.ks_of(tally),
+            "f1": confusion.f1,
+            "brier": brier_of(Tally(pd, good, bad)),
+            "cost": confusion.cost(truth.costs.accept_bad, truth.costs.reject_good),
+        }
+
+    return ScoreCounts.in_range(range(len(first)), rank, truth.bad, truth.weight, clusters), measures
 
 
 def _contest(name: str, holdout: Scored, lots: Lots, by_fold: Mapping[str, list[dict[str, float]]]) -> Contest:

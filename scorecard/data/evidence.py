@@ -17,7 +17,7 @@ Type = Literal["numeric", "categorical", "date"]
 FEW_VALUES = 20
 _FEW_WORDS = 5
 _WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\pZ+[A-Za-z]+$|^[A-Z]{3}\pZ+[-+]?[0-9][0-9.,]*$"
-_MAYBE_NOT_A_WORD = rf"^[^A-Za-z]|^[A-Z]{{3}}\pZ|^(?i:n.?a.?|null|none|inf|infinity|{MONTH}[- ]?[0-9].*)$"
+MAYBE_NOT_A_WORD = rf"^[^A-Za-z]|^[A-Z]{{3}}\pZ|^(?i:n.?a.?|null|none|inf|infinity|{MONTH}[- ]?[0-9].*)$"
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def of_categories(raw: pa.Array, text: Text, style: Style) -> Evidence:
         filled = int(rows.sum())
         return Evidence(words=filled, blanks=blanks, dates=filled * is_date(raw.type), stored_as_category=filled)
     # Most levels of most text columns are plain words, which need no closer look.
-    plain = ~matches(text.levels, _MAYBE_NOT_A_WORD)
+    plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
     maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
     levels, words, rows = text.levels.take(maybe), int(rows.sum() - rows[maybe].sum()), rows[maybe]
     if not len(maybe):

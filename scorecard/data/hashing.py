@@ -1,31 +1,89 @@
-"""A number for each row that depends on what the row holds, and not on where it stands or how it is partitioned."""
+"""A number for each row that depends on what the file holds there.
+
+It does not depend on where the row stands, how the file is partitioned, or which columns the config uses and as what
+type. So no such setting moves a row between train and test.
+"""
 
 import hashlib
+import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import NDArray
 
-from scorecard.columns import Column, Text
+from scorecard.columns import Floats, Text
+from scorecard.data.arrow import matches
+from scorecard.data.dates import LOOKS_LIKE_DATE
+from scorecard.data.evidence import MAYBE_NOT_A_WORD
+from scorecard.data.numbers import Style, parse_numbers
 from scorecard.labels import name_key
 
 Hashes = NDArray[np.uint64]
+_ROW_LABEL = re.compile(
+    r"(?i:(^|[^a-z])(id|key|index|no|nr|number|row|rownames?)([^a-z]|$)|^unnamed: )|(ID|Id|Number)$"
+)
 
 
-def hash_column(name: str, column: Column) -> Hashes:
-    """A row's hash is the sum of these over its columns, so their order doesn't matter."""
-    salt = np.uint64(int.from_bytes(hashlib.blake2b(name_key(name).encode(), digest_size=8).digest()) | 1)
-    if isinstance(column, Text):
-        levels = pd.util.hash_array(column.levels.to_numpy(zero_copy_only=False), categorize=False)
-        return np.append(mix(levels * salt), np.uint64(0)).take(column.codes)
+class RowHashes:
+    """The hashes of a batch's rows, added up a column at a time so that the order of columns doesn't matter.
+
+    `whole` covers every column. `content` leaves out those in which copies of a row may differ, such as a row number.
+    `constants` has the hash of each column that holds one value throughout the batch.
+    """
+
+    def __init__(self, rows: int) -> None:
+        self.content, self._labels = np.zeros(rows, np.uint64), np.zeros(rows, np.uint64)
+        self.constants: dict[str, int] = {}
+
+    @property
+    def whole(self) -> Hashes:
+        return self.content + self._labels
+
+    def add(self, name: str, hashes: Hashes, *, content: bool = True) -> None:
+        total = self.content if content and not _ROW_LABEL.search(name) else self._labels
+        total += hashes
+        if len(hashes) and (hashes[:16] == hashes[0]).all() and (hashes == hashes[0]).all():
+            self.constants[name] = int(hashes[0])
+
+
+def hash_numbers(name: str, values: Floats) -> Hashes:
     # In single precision, so that a last digit lost in another file format moves no row to the other side.
     with np.errstate(over="ignore"):
-        narrow = column.astype(np.float32)
+        narrow = values.astype(np.float32)
     np.fmax(narrow, -np.inf, out=narrow)  # one pattern of bits for every NaN
     narrow += 0.0  # and one for zero
-    hashes = narrow.view(np.uint32) * salt
+    hashes = narrow.view(np.uint32) * _salt(name)
     hashes ^= hashes >> np.uint64(29)
     return hashes
+
+
+def hash_categories(name: str, text: Text, style: Style) -> Hashes:
+    """A category that is a number hashes as that number. A date counts as blank, since formats spell it differently."""
+    blank = hash_numbers(name, np.array([np.nan]))
+    levels = _hash_words(name, text.levels)
+    if len(odd := np.flatnonzero(matches(text.levels, rf"{MAYBE_NOT_A_WORD}|^(True|False)$"))):
+        texts = text.levels.take(odd)
+        numbers = parse_numbers(texts, Style(style.decimal or ".", missing=style.missing))
+        truths = np.select([matches(texts, "^True$"), matches(texts, "^False$")], [1.0, 0.0], np.nan)
+        word = np.zeros(len(odd), bool)
+        word[numbers.strays] = True
+        word &= np.isnan(truths) & ~matches(texts, LOOKS_LIKE_DATE)
+        levels[odd[~word]] = hash_numbers(name, np.fmax(numbers.values, truths)[~word])
+    return np.append(levels, blank).take(text.codes)
+
+
+def hash_ids(name: str, ids: Text) -> Hashes:
+    """Every digit counts here. A row with no id gets 0."""
+    return np.append(_hash_words(name, ids.levels), np.uint64(0)).take(ids.codes)
+
+
+def _hash_words(name: str, words: pa.StringArray) -> Hashes:
+    return mix(pd.util.hash_array(words.to_numpy(zero_copy_only=False), categorize=False) * _salt(name))
+
+
+def _salt(name: str) -> np.uint64:
+    return np.uint64(int.from_bytes(hashlib.blake2b(name_key(name).encode(), digest_size=8).digest()) | 1)
 
 
 def mix(values: Hashes, salt: int = 0) -> Hashes:
@@ -39,9 +97,9 @@ def mix(values: Hashes, salt: int = 0) -> Hashes:
 
 
 def tell_apart(hashes: Hashes, weight: np.ndarray | None) -> Hashes:
-    """Numbers the copies of each repeated row, so that they can fall on different sides.
+    """Numbers the rows that are alike, so that they can fall on different sides.
 
-    Copies are alike but for their weights, so the outcome is the same in any row order.
+    They are alike but for their weights, so the outcome is the same in any row order.
     """
     ordered = np.sort(hashes)
     repeat = np.append(False, ordered[1:] == ordered[:-1])

@@ -14,6 +14,7 @@ from scorecard.columns import Ints
 from scorecard.config import Kind, Reading, Settings
 from scorecard.data.batch import UNNAMED, Source
 from scorecard.data.book import Book, Chunk
+from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
 from scorecard.data.evidence import Evidence
 from scorecard.data.hashing import mix, tell_apart
 from scorecard.data.plan import Plan, candidate_names, first_plan
@@ -25,6 +26,7 @@ from scorecard.errors import DataError
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 
+FOOTER = "totals or notes under the table"
 _HEAD_ROWS = 500
 # The types settle in one revision, the decimal mark in the next, and what depends on it in a third.
 _REVISIONS = 3
@@ -67,7 +69,8 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     source.require(settings.role_columns, "Check the config.")
     names = candidate_names(source, settings)
     check_settings(settings, {name: kind for name in names if (kind := settings.feature(name).kind)})
-    plan = _opening_plan(source, names, settings)
+    ignored = {name_key(name): name for name in settings.data.ignore if name in source}
+    plan = replace(_opening_plan(source, names, settings), ignored=tuple(ignored.values()))
     for _ in range(_REVISIONS + 1):
         held, found = _read(source, plan, engine)
         used, plan = plan, plan.revised(source, found.evidence, found.outcomes).dated(found.days)
@@ -82,12 +85,13 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     check_settings(settings, kinds)
     pa.default_memory_pool().release_unused()  # the text is gone, and numpy can't reuse Arrow's memory
     book = Book(engine, held, [len(keys.bad) for keys in found.keys], kinds)
-    book, lots = _draw_lots(book, found.keys, settings.seed)
-    left_out = {reason: rows for reason, rows in found.left_out.items() if rows}
+    book, lots, copies = _draw_lots(book, found, settings.seed)
+    left_out = {reason: rows for reason, rows in (found.left_out | {FOOTER: source.footer_lines}).items() if rows}
     marks = used.marks(found.evidence)
     needed = source.usual_decimal is None or "," in marks.proven | marks.ambiguous
     decimal = used.style.decimal if needed and len(marks.proven) == 1 else None
-    return Dataset(book, lots, used, found.evidence, found.outcomes, left_out, data_findings(used, found), decimal)
+    findings = data_findings(used, found, left_out, copies)
+    return Dataset(book, lots, used, found.evidence, found.outcomes, left_out, findings, decimal)
 
 
 def _opening_plan(source: Source, names: list[str], settings: Settings) -> Plan:
@@ -110,14 +114,23 @@ def _read(source: Source, plan: Plan, engine: Engine) -> tuple[list[Any], Survey
     return engine.hold(itemgetter(0), held), total(engine.run(itemgetter(1), held))
 
 
-def _draw_lots(book: Book, parts: list[Keys], seed: int) -> tuple[Book, Lots]:
-    keys = Keys._make(None if arrays[0] is None else np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-    rows = mix(tell_apart(keys.hashes, keys.weight), seed)
-    draws = book.per_chunk(mix(rows, seed).astype(np.uint32))
+def _draw_lots(book: Book, found: Survey, seed: int) -> tuple[Book, Lots, int]:
+    """Also how many rows are copies of another."""
+    keys = Keys._make(None if parts[0] is None else np.concatenate(parts) for parts in zip(*found.keys, strict=True))
+    # A column that holds one value says nothing of any row, so it has no part in the split.
+    constant = set.intersection(*(set(each.items()) for each in found.constants))
+    hashes = keys.hashes - np.uint64(sum(value for _, value in constant) % 2**64)
+    alike = has_repeats(keys.content)
+    lots = mix(tell_apart(hashes, keys.weight) if alike else hashes, seed)
+    chunks = book.engine.hold(_with_draw, book.chunks, book.per_chunk(mix(lots, seed).astype(np.uint32)))
     if keys.ids is not None:
-        rows = np.where(keys.ids == 0, rows, mix(keys.ids, seed))
-    chunks = book.engine.hold(_with_draw, book.chunks, draws)
-    return replace(book, chunks=chunks), Lots(rows, keys.bad, grouped=keys.ids is not None)
+        lots = np.where(keys.ids == 0, lots, mix(keys.ids, seed))
+    surplus = 0
+    if alike:
+        copies = find_copies(keys.content, keys.bad)
+        lots, surplus = join_copies(lots, copies), surplus_rows(copies)
+    grouped = bool(surplus) or (keys.ids is not None and has_repeats(lots))
+    return replace(book, chunks=chunks), Lots(lots, keys.bad, grouped), surplus
 
 
 def _with_draw(chunk: Chunk, draw: Ints) -> Chunk:

@@ -26,10 +26,11 @@ class Plan:
     style: Style
     target: Target
     date_format: DateFormat = DateFormat()
+    ignored: tuple[str, ...] = ()
 
     @property
     def columns(self) -> list[str]:
-        return [*self.types, *self.settings.role_columns]
+        return [*self.types, *self.settings.role_columns, *self.ignored]
 
     def parse(self, batch: Batch, name: str) -> Column:
         if name == self.settings.data.date:

@@ -1,4 +1,4 @@
-"""Seeded, stratified choices of rows. Rows that share an id always go together."""
+"""Seeded, stratified choices of rows. Rows that share an id always go together, and so do copies of a row."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -9,10 +9,13 @@ import numpy as np
 from scorecard.columns import Ints, Mask
 from scorecard.data.hashing import Hashes, mix
 
+# For the bootstrap, ids are pooled at random into this many clusters, so that their counts stay small on any book.
+CLUSTERS = 2_000
+
 
 @dataclass(frozen=True)
 class Lots:
-    """Each row's lot: a random number that it shares with the other rows of its id, and with no others."""
+    """Each row's lot: a random number that it shares with its copies and the other rows of its id, and no others."""
 
     lots: Hashes
     bad: Mask
@@ -25,6 +28,14 @@ class Lots:
         """How many good units there are, and how many bad."""
         good, bad = (len(_distinct(self.lots[stratum])) for stratum in (~self._in_bad_unit, self._in_bad_unit))
         return good, bad
+
+    def fingerprint(self) -> str:
+        """The same for the same rows in any order, and almost surely different for any others."""
+        return f"{int(mix(self.lots).sum()):016x}"
+
+    def clusters(self) -> Ints | None:
+        """Each row's cluster, or None where every row stands alone."""
+        return (self.lots % np.uint64(CLUSTERS)).astype(np.int32) if self.grouped else None
 
     def holdout(self, share: float, salt: int = 0) -> Mask:
         """That share of the bad units and of the good ones. A unit is an id, and is bad if any of its rows is."""

@@ -16,10 +16,10 @@ from scorecard.data.book import Chunk
 from scorecard.data.categories import parse_categories
 from scorecard.data.dates import distinct_days, parse_dates
 from scorecard.data.evidence import Evidence, of_categories, of_dates, of_numbers
-from scorecard.data.hashing import Hashes, hash_column
+from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers
 from scorecard.data.numbers import Numbers, Style, parse_numbers
 from scorecard.data.outcomes import read_outcomes
-from scorecard.data.plan import Plan
+from scorecard.data.plan import Plan, guess_type
 from scorecard.engine import total
 
 BLANK, INDETERMINATE, WEIGHTLESS = "blank outcome", "indeterminate outcome", "zero weight"
@@ -29,13 +29,13 @@ class Keys(NamedTuple):
     """All that leaves a chunk for each row. `ids` is 0 where a row has none."""
 
     hashes: Hashes
+    content: Hashes
     bad: Mask
     ids: Hashes | None
     weight: Floats | None
 
     def take(self, rows: Mask) -> "Keys":
-        ids = None if self.ids is None else self.ids[rows]
-        return Keys(self.hashes[rows], self.bad[rows], ids, None if self.weight is None else self.weight[rows])
+        return Keys._make(None if array is None else array[rows] for array in self)
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class Survey:
     failures: schema.Failures
     days: set[str]
     keys: list[Keys]
+    constants: list[dict[str, int]]
+    """For each batch that has rows, the hash of each column that is constant in it."""
 
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
@@ -55,6 +57,7 @@ class Survey:
             total([self.failures, other.failures]),
             self.days | other.days,
             self.keys + other.keys,
+            self.constants + other.constants,
         )
 
 
@@ -69,17 +72,21 @@ def survey(batch: Batch, plan: Plan, *, keep: bool, check: bool = True) -> tuple
 
     reader = _Reader(batch, plan, keep)
     reader.note(plan.target.column, bad.astype(float), np.flatnonzero(other), ruled=True)
+    reader.hashes.add(plan.target.column, hash_numbers(plan.target.column, bad.astype(float)), content=False)
     for name in plan.types:
         reader.read_feature(name)
+    for name in plan.ignored:
+        reader.hash_ignored(name)
     weight, ids, days = reader.read_weight(), reader.read_id(), reader.read_date()
     failures = schema.validate(batch, reader.ruled, reader.strays, settings) if check else {}
 
     chunk = Chunk(reader.kept.__getitem__ if keep else partial(plan.parse, batch), bad, weight)
-    keys = Keys(reader.hashes, bad, ids, weight)
+    keys = Keys(reader.hashes.whole, reader.hashes.content, bad, ids, weight)
     if weight is not None and (weightless := weight == 0).any():
         left_out[WEIGHTLESS] = int(weightless.sum())
         chunk, keys = chunk.take(~weightless), keys.take(~weightless)
-    return chunk, Survey(reader.evidence, outcomes.found, left_out, failures, days, [keys])
+    constants = [reader.hashes.constants] if len(batch) else []
+    return chunk, Survey(reader.evidence, outcomes.found, left_out, failures, days, [keys], constants)
 
 
 def _numeric_evidence(raw: pa.Array, numbers: Numbers, style: Style) -> Evidence:
@@ -93,14 +100,13 @@ class _Reader:
     def __init__(self, batch: Batch, plan: Plan, keep: bool) -> None:
         self.batch, self.plan, self.keep = batch, plan, keep
         self.data = plan.settings.data
-        self.hashes = np.zeros(len(batch), np.uint64)
+        self.hashes = RowHashes(len(batch))
         self.kept: dict[str, Column] = {}
         self.ruled: dict[str, Column] = {}
         self.strays: dict[str, Ints] = {}
         self.evidence: dict[str, Evidence] = {}
 
     def note(self, name: str, column: Column, strays: Ints | None = None, *, ruled: bool = False) -> None:
-        self.hashes += hash_column(name, column)
         if self.keep and name != self.plan.target.column:
             self.kept[name] = column
         if strays is not None and len(strays):
@@ -114,15 +120,25 @@ class _Reader:
         if self.plan.types[name] == "numeric":
             numbers = parse_numbers(raw, style)
             self.note(name, numbers.values, numbers.strays, ruled=ruled)
+            self.hashes.add(name, hash_numbers(name, numbers.values))
             self.evidence[name] = _numeric_evidence(raw, numbers, style)
             return
         if self.plan.types[name] == "date" and is_date(raw.type):
             self.evidence[name] = of_dates(raw)
             return
         text = parse_categories(raw, style.missing)
+        self.hashes.add(name, hash_categories(name, text, style))
         self.evidence[name] = of_categories(raw, text, style)
         if self.plan.types[name] == "categorical":
             self.note(name, text, ruled=ruled)
+
+    def hash_ignored(self, name: str) -> None:
+        """Such a column is read for the split alone, which must not change when it is ignored."""
+        raw, style = self.batch.column(name), self.plan.style
+        if guess_type(raw) == "numeric" and not len((numbers := parse_numbers(raw, style)).strays):
+            self.hashes.add(name, hash_numbers(name, numbers.values))
+        elif not is_date(raw.type):
+            self.hashes.add(name, hash_categories(name, parse_categories(raw, style.missing), style))
 
     def read_weight(self) -> Floats | None:
         if not self.data.weight:
@@ -135,8 +151,8 @@ class _Reader:
     def read_id(self) -> Hashes | None:
         if not self.data.id:
             return None
-        ids = hash_column(self.data.id, parse_categories(self.batch.column(self.data.id), self.data.missing))
-        self.hashes += ids
+        ids = hash_ids(self.data.id, parse_categories(self.batch.column(self.data.id), self.data.missing))
+        self.hashes.add(self.data.id, ids, content=False)
         return ids
 
     def read_date(self) -> set[str]:
@@ -145,4 +161,5 @@ class _Reader:
         raw = self.batch.column(self.data.date)
         dates = parse_dates(raw, self.plan.date_format, self.data.missing)
         self.note(self.data.date, dates.values, dates.strays, ruled=True)
+        self.hashes.add(self.data.date, hash_numbers(self.data.date, dates.values), content=False)
         return distinct_days(raw, self.data.missing)

@@ -70,12 +70,16 @@ def _absent_class(plan: Plan, found: Survey, values: str) -> list[str]:
     ]
 
 
-def data_findings(plan: Plan, found: Survey) -> list[Finding]:
+def data_findings(plan: Plan, found: Survey, left_out: Mapping[str, int], copies: int) -> list[Finding]:
     findings = [
-        Finding("rows_left_out", f"{counted(rows, 'row')} left out: {reason}.")
-        for reason, rows in found.left_out.items()
-        if rows
+        Finding("rows_left_out", f"{counted(rows, 'row')} left out: {reason}.") for reason, rows in left_out.items()
     ]
+    if copies:
+        text = (
+            f"The file has {counted(copies, 'row')} identical to another, ids and dates aside. Copies stay on one side "
+            "of every random split, but each counts in the fit."
+        )
+        findings.append(Finding("copies", text))
     present = set(map(outcome_key, found.outcomes))
     if never := [value for value in (*plan.target.bad, *(plan.target.good or ())) if outcome_key(value) not in present]:
         text = f"The config lists the outcome {listed(never)}, but the values found are {describe(found.outcomes)}."
@@ -84,9 +88,7 @@ def data_findings(plan: Plan, found: Survey) -> list[Finding]:
         evidence = found.evidence[name]
         if kind == "categorical" and not plan.settings.feature(name).kind and evidence.numbers > evidence.words:
             if evidence.codes:
-                text = (
-                    "Its numbers have leading zeros, so they are read as codes. If they are amounts, set type: numeric."
-                )
+                text = "Its numbers have leading zeros, so they are read as codes and not as amounts."
                 findings.append(Finding("read_as_categories", text, name))
             elif evidence.words:
                 text = (

@@ -7,14 +7,13 @@ import numpy as np
 from scipy import special
 
 from scorecard.binning.woe import BAD
-from scorecard.columns import Floats
 from scorecard.evaluation.census import Census
 from scorecard.evaluation.drift import Drift, Shift
+from scorecard.evaluation.intervals import auc_variance
 from scorecard.evaluation.thresholds import MAX_NEUTRAL_SHARE
 from scorecard.findings import Finding
 from scorecard.metrics.calibration import jeffreys
 from scorecard.metrics.ranking import gini_of
-from scorecard.metrics.tally import ratio
 from scorecard.model.card import Card
 from scorecard.model.scale import default_probability
 from scorecard.model.scores import ScoreCounts
@@ -54,11 +53,11 @@ def largest_move(shift: Shift) -> str:
 
 def gini_alert(outcomes: ScoreCounts, development_gini: float | None, min_ratio: float) -> Finding | None:
     """A Gini under `min_ratio` times that of development, and further below it than chance explains."""
-    goods, bads = _effective_rows(outcomes)
+    goods, bads = outcomes.effective_rows()
     if min(goods, bads) < _FEWEST_OF_A_CLASS or development_gini is None or development_gini <= 0 or not min_ratio:
         return None
     gini = float(gini_of(outcomes.by_score()))
-    by_chance = -special.ndtri(_SIGNIFICANCE) * _gini_error(development_gini, goods, bads)
+    by_chance = -special.ndtri(_SIGNIFICANCE) * 2 * math.sqrt(auc_variance((1 + development_gini) / 2, goods, bads))
     if gini >= min(min_ratio * development_gini, development_gini - by_chance):
         return None
     text = (
@@ -68,22 +67,9 @@ def gini_alert(outcomes: ScoreCounts, development_gini: float | None, min_ratio:
     return Finding("gini_collapsed", text)
 
 
-def _effective_rows(outcomes: ScoreCounts) -> Floats:
-    """The equally weighted goods and bads that would tell as much."""
-    return np.round(ratio(outcomes.weight.sum(axis=0) ** 2, outcomes.squares.sum(axis=0)), 6)
-
-
-def _gini_error(gini: float, goods: float, bads: float) -> float:
-    """Hanley and McNeil's standard error of a sample's figure. Unlike a bootstrap's, it holds up on a few bads."""
-    auc = (1 + gini) / 2
-    shared_good, shared_bad = auc / (2 - auc) - auc**2, 2 * auc**2 / (1 + auc) - auc**2
-    variance = (auc * (1 - auc) + (bads - 1) * shared_good + (goods - 1) * shared_bad) / (goods * bads)
-    return 2 * math.sqrt(max(variance, 0))
-
-
 def pd_alert(card: Card, outcomes: ScoreCounts, max_ratio: float) -> Finding | None:
     """Odds of bad above `max_ratio` times those of the mean PD, and above them by Jeffreys' test."""
-    if _effective_rows(outcomes)[BAD] < _FEWEST_OF_A_CLASS:
+    if outcomes.effective_rows()[BAD] < _FEWEST_OF_A_CLASS:
         return None
     pds, weight = default_probability(card.scale, outcomes.scores), outcomes.weight.sum(axis=1)
     predicted, observed = weight @ pds / weight.sum(), min(outcomes.weight[:, BAD].sum() / weight.sum(), 1)

@@ -2,24 +2,25 @@
 
 import datetime as dt
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
 from scorecard.columns import Mask
 from scorecard.config import Settings
-from scorecard.data.book import Chunk
+from scorecard.data.book import Book, Chunk
 from scorecard.data.load import Dataset
 from scorecard.engine import total
 from scorecard.errors import DataError
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.census import Census, book_census, by_period
 from scorecard.evaluation.drift import Drift, measure_drift
-from scorecard.evaluation.performance import Performance, measure
+from scorecard.evaluation.performance import Performance, measure, score_counts
 from scorecard.evaluation.resampling import Progress
 from scorecard.model.build import Built, build_card
 from scorecard.model.card import Card
 from scorecard.model.overrides import Override, override_costs
+from scorecard.model.scores import ScoreCounts
 from scorecard.screening.screen import Screening, screen_book
 
 
@@ -42,12 +43,16 @@ class Development:
     train: Performance
     test: Holdout | None
     calibration: Calibration
-    periods: dict[str, Census]
+    monthly: dict[int, Census]
     overrides: list[Override]
 
     @property
     def settings(self) -> Settings:
         return self.dataset.settings
+
+    @cached_property
+    def periods(self) -> dict[str, Census]:
+        return by_period(self.monthly, self.settings.evaluation.period) if self.monthly else {}
 
     @property
     def judged(self) -> tuple[str, Performance]:
@@ -64,12 +69,17 @@ def develop(dataset: Dataset, progress: Progress) -> Development:
     built = build_card(train_book, screening, settings)
     progress("Evaluating the card")
     card, factor, date = built.card, built.card.baseline.bad_factor, settings.data.date
-    measured = partial(measure, card, resamples=settings.evaluation.bootstrap, seed=settings.seed)
-    train, test, monthly = measured(built.scores.reweighted(factor)), None, {}
+
+    def measured(counts: ScoreCounts, book: Book, rows: Mask) -> Performance:
+        if dataset.lots.grouped:
+            counts = score_counts(card.scorer, book, dataset.lots.take(rows))
+        return measure(card, counts.reweighted(factor), resamples=settings.evaluation.bootstrap, seed=settings.seed)
+
+    train, test, monthly = measured(built.scores, train_book, ~in_test), None, {}
     if test_book is not None:
         monthly = book_census(card.scorer, test_book, date)
         census = total(monthly.values())
-        test = Holdout(census, measured(census.outcomes.reweighted(factor)), measure_drift(card, census, factor))
+        test = Holdout(census, measured(census.outcomes, test_book, in_test), measure_drift(card, census, factor))
         baseline = card.baseline.model_copy(update={"test_gini": round(test.performance.figures["gini"], 8)})
         card = card.model_copy(update={"baseline": baseline})
     if date:
@@ -83,7 +93,7 @@ def develop(dataset: Dataset, progress: Progress) -> Development:
         train,
         test,
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
-        by_period(monthly, settings.evaluation.period) if date else {},
+        monthly if date else {},
         override_costs(train_book, screening, settings, built),
     )
 

@@ -1,6 +1,6 @@
 """A whole run's results, and the gates that it must pass."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,7 +8,7 @@ from scorecard.config import Gates
 from scorecard.evaluation.development import Development
 from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.review import review, unaccepted_suspicious
-from scorecard.findings import Finding
+from scorecard.findings import Finding, by_level
 from scorecard.wording import listed
 
 
@@ -29,15 +29,19 @@ class Gate:
 
 @dataclass(frozen=True)
 class Outcome:
+    """A development with its folds and refits. `rerun` is what the check against the earlier card found."""
+
     development: Development
     folds: Resampled | None
     refits: Resampled | None
     limits: Gates
+    rerun: Sequence[Finding] = ()
 
     @cached_property
     def findings(self) -> list[Finding]:
         failed = [Finding("gate_failed", str(gate)) for gate in self.gates if not gate.passed]
-        return failed + review(self.development, self.folds, self.refits)
+        found = [*failed, *self.rerun, *review(self.development, self.folds, self.refits)]
+        return by_level(found, self.development.settings.accept)
 
     @cached_property
     def gates(self) -> list[Gate]:

@@ -1,17 +1,21 @@
 """A card's figures on a set of rows, with bootstrap intervals."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-import numpy as np
-
+from scorecard.columns import Ints
+from scorecard.data.book import Book, Chunk
+from scorecard.data.split import Lots
+from scorecard.engine import total
+from scorecard.evaluation.intervals import Interval, intervals
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.confusion import Confusion
 from scorecard.metrics.tally import Tally, ratio
 from scorecard.model.card import Card
 from scorecard.model.scores import ScoreCounts, confusion_at, with_pd
+from scorecard.model.scoring import Scorer
 
-Interval = tuple[float, float]
 NAMES = {
     "auc": "AUC",
     "gini": "Gini",
@@ -48,25 +52,20 @@ class Performance:
 def measure(card: Card, counts: ScoreCounts, *, resamples: int = 0, seed: int = 0) -> Performance:
     tally = counts.by_score()
     figures = {name: float(value) for name, value in _figures(card, tally).items()}
-    intervals = {}
-    if resamples and len((drawn := resample(counts, resamples, seed)).good):
-        intervals = {name: interval(values) for name, values in _figures(card, drawn).items()}
-    return Performance(counts, figures, confusion_at(tally, card.cutoff), intervals)
+    found = intervals(counts, partial(_figures, card), resamples, seed)
+    return Performance(counts, figures, confusion_at(tally, card.cutoff), found)
 
 
-def interval(values: Any) -> Interval:
-    low, high = np.quantile(values, [0.025, 0.975])
-    return float(low), float(high)
+def score_counts(scorer: Scorer, book: Book, lots: Lots) -> ScoreCounts:
+    """For rows that belong together, by cluster too."""
+    clusters = lots.clusters()
+    parts = [None] * len(book.chunks) if clusters is None else book.per_chunk(clusters)
+    return total(book.engine.run(partial(_chunk_scores, scorer), book.chunks, parts))
 
 
-def resample(counts: ScoreCounts, times: int, seed: int) -> Tally:
-    """The Poisson bootstrap, on counts. Each cell is redrawn as the equally weighted rows that it is worth."""
-    used = counts.weight.any(axis=1)
-    weight, squares = counts.weight[used], counts.squares[used]
-    rows = np.round(ratio(weight**2, squares), 6)
-    drawn = np.random.default_rng(seed).poisson(rows, (times, *rows.shape)) * ratio(squares, weight)
-    drawn = drawn[drawn.sum(axis=1).all(axis=1)]
-    return Tally(counts.by_score().risk, drawn[..., 0], drawn[..., 1])
+def _chunk_scores(scorer: Scorer, chunk: Chunk, clusters: Ints | None) -> ScoreCounts:
+    score = scorer.add_up(scorer.code_parsed(chunk.column))
+    return ScoreCounts.of(scorer, score, chunk.bad, chunk.weight, clusters)
 
 
 def decision_figures(confusion: Confusion, card: Card) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What a validator would raise about a development, most serious first."""
+"""What a validator would raise about a development."""
 
 from collections.abc import Iterator
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from scorecard.binning import woe
 from scorecard.columns import Floats
+from scorecard.evaluation import stops
 from scorecard.evaluation.bands import Calibration
 from scorecard.evaluation.development import Development
 from scorecard.evaluation.drift import WATCH
@@ -19,6 +20,7 @@ from scorecard.wording import counted, listed
 
 # These are common among features that don't matter, so they are findings only for the card's own.
 _ONLY_IN_CARD = {CHANCE, "one_class_bin", "collapses_on_test"}
+_ACCEPTABLE = {LEAKAGE, SUSPICIOUS, "protected", "date_like", "identifier"}
 _FEW_BADS = 100
 _HIGH_VIF = 5
 _ONE_SIDED_5_PERCENT = 1.645
@@ -29,6 +31,9 @@ def review(development: Development, folds: Resampled | None, refits: Resampled 
     flags = list(_flags(development))
     serious = [flag for flag in flags if flag.code in (LEAKAGE, SUSPICIOUS)]
     return [
+        *stops.signal(development, folds),
+        *stops.leakage(development, folds),
+        *stops.immaturity(development),
         *serious,
         *development.built.findings,
         *_performance(development, folds),
@@ -63,13 +68,13 @@ def calibration_findings(calibration: Calibration) -> Iterator[Finding]:
 
 def _flags(development: Development) -> Iterator[Finding]:
     for name, screen in development.screening.features.items():
-        accepted, used = development.settings.feature(name).accept, name in development.card.features
+        feature, used = development.settings.feature(name), name in development.card.features
         for flag in screen.flags:
-            if flag.code in (LEAKAGE, SUSPICIOUS):
-                status = f" It is {'in' if used else 'not in'} the card." + (
-                    f" Accepted: {accepted}." if accepted else ""
-                )
-                yield Finding(flag.code, flag.text + status, name)
+            if flag.code in _ACCEPTABLE:
+                if feature.exclude:
+                    continue  # the analyst has dealt with it
+                text = f"{flag.text} It is {'in' if used else 'not in'} the card."
+                yield Finding(flag.code, text, name, accepted=feature.accept)
             elif used or flag.code not in _ONLY_IN_CARD:
                 yield flag
 
@@ -80,13 +85,8 @@ def _performance(development: Development, folds: Resampled | None) -> Iterator[
     if not development.test:
         yield Finding("no_test_rows", "No rows were held out, so the training figures flatter the card.")
         return
-    train, test = development.train.figures["gini"], development.test.performance
-    gini = test.figures["gini"]
-    if test.intervals.get("gini", (gini, gini))[0] <= 0:
-        yield Finding(
-            "no_signal", f"On test rows the card ranks no better than chance (Gini {gini:.3f}). Don't use it."
-        )
-    elif train - gini > _LARGE_GINI_DROP:
+    train, gini = development.train.figures["gini"], development.test.performance.figures["gini"]
+    if train - gini > _LARGE_GINI_DROP:
         across = f" Cross-validation gives {folds.mean['gini']:.3f}." if folds else ""
         yield Finding("gini_drop", f"Gini falls from {train:.3f} on train to {gini:.3f} on test.{across}")
     yield from calibration_findings(development.calibration)
@@ -128,7 +128,8 @@ def _worst_reversal(item: Characteristic, counts: Floats) -> tuple[int, int] | N
 
 def _settings(development: Development) -> Iterator[Finding]:
     dataset, settings = development.dataset, development.settings
-    if dates := [name for name, kind in dataset.plan.types.items() if kind == "date"]:
+    dates = [name for name, kind in dataset.plan.types.items() if kind == "date"]
+    if dates and not settings.data.date:
         yield Finding("dates", f"Columns of dates are not candidates: {listed(dates)}.")
     for name, screen in development.screening.features.items():
         if (decision := development.built.decisions[name]).outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
@@ -153,7 +154,7 @@ def _settings(development: Development) -> Iterator[Finding]:
 def _resampling(development: Development, folds: Resampled | None, refits: Resampled | None) -> Iterator[Finding]:
     asked = development.settings.evaluation.folds
     if asked is None and len(development.dataset.book) > MAX_ROWS_FOR_FOLDS:
-        text = f"Cross-validation is off above {MAX_ROWS_FOR_FOLDS:,} rows. Set evaluation.folds to run it."
+        text = f"Cross-validation is off above {MAX_ROWS_FOR_FOLDS:,} rows."
         yield Finding("folds_off", text)
     elif asked != 0 and (count := len(folds.refits) if folds else 0) < (asked or 10):
         yield Finding("few_folds", f"There are too few rows of one class for more than {counted(count, 'fold')}.")
@@ -161,7 +162,7 @@ def _resampling(development: Development, folds: Resampled | None, refits: Resam
     if (folds or refits) and (fixed := [name for name, each in features.items() if each.cuts or each.groups]):
         text = (
             f"The config fixes the bins of {listed(fixed, 4)}, so folds can't learn them again. If they were chosen "
-            "on this data, cross-validation flatters the card; go by the test rows."
+            "on this data, cross-validation flatters the card."
         )
         yield Finding("fixed_bins_in_folds", text)
     for noun, resampled in (("fold", folds), ("bootstrap refit", refits)):

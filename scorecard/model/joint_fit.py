@@ -39,7 +39,7 @@ def fit_joint(candidates: list[Candidate], rows: Rows, sample: Rows, rules: Rule
     values = [risks[number] for number in used]
     vifs = sample.only(used).inflation(values)
     terms = [_term(shapes, number, coarse[number], risks[number], vif) for number, vif in zip(used, vifs, strict=True)]
-    text = "The penalised regression did not converge, so the points may not be the best. Try fewer features."
+    text = "The penalised regression did not converge, so the points may not be the best."
     findings = [] if shapes.solution.converged else [Finding("no_convergence", text)]
     return Regression(terms, decisions, _intercept(rows.only(used), values, candidates[0].log_odds), findings=findings)
 

@@ -6,7 +6,7 @@ from scorecard.compare.comparison import Comparison
 from scorecard.compare.judging import BETTER, WORSE
 from scorecard.compare.names import CARD, TITLES
 from scorecard.compare.opinions import RELATED
-from scorecard.findings import Finding
+from scorecard.findings import Finding, by_level
 from scorecard.model.shortlist import barred
 from scorecard.wording import counted, listed
 
@@ -81,7 +81,7 @@ def failures(result: Comparison) -> list[Finding]:
 
 
 def findings(result: Comparison) -> list[Finding]:
-    return [*failures(result), *result.findings, *result.opinions.disagreements, *_remarks(result)]
+    return by_level([*failures(result), *result.findings, *result.opinions.disagreements, *_remarks(result)])
 
 
 def _remarks(result: Comparison) -> Iterator[Finding]:

@@ -38,6 +38,7 @@ def run_summary(outcome: Outcome) -> dict[str, Any]:
         "bads": int(run.dataset.lots.bad.sum()),
         "train_rows": run.card.baseline.rows,
         "test_rows": int(run.in_test.sum()),
+        "test_rows_hash": run.dataset.lots.take(run.in_test).fingerprint(),
         "left_out": run.dataset.left_out,
         "method": run.card.method,
         "selected": run.card.features,

@@ -39,11 +39,12 @@ def add_findings(report: Report, summary: Sheet, findings: Sequence[Finding]) ->
     """The first few in the summary; if there are more, all of them on a sheet of their own."""
     summary.heading("Findings")
     for finding in findings[:_FINDINGS_IN_SUMMARY]:
-        summary.text(f"• {finding}")
+        summary.text(f"• {finding.with_level()}")
     if len(findings) > _FINDINGS_IN_SUMMARY:
         summary.text(f"{len(findings) - _FINDINGS_IN_SUMMARY:,} more are on the Findings sheet.")
         table = pd.DataFrame(
-            [(each.feature, each.code, each.text) for each in findings], columns=["feature", "kind", "finding"]
+            [(each.level, each.code, each.feature, each.text, each.action) for each in findings],
+            columns=["level", "code", "feature", "finding", "what to do"],
         )
         report.sheet("Findings", "Every finding, most serious first").table(table, main=True)
     elif not findings:

@@ -1,0 +1,76 @@
+"""A rerun against the card that it would replace, since a broken extract can still give a card that looks sound."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import ValidationError
+
+from scorecard.changes import SavedRun
+from scorecard.config import Settings
+from scorecard.engine import total
+from scorecard.evaluation.alerts import largest_move
+from scorecard.evaluation.census import book_census
+from scorecard.evaluation.development import Development
+from scorecard.evaluation.drift import SHIFTED, measure_drift
+from scorecard.evaluation.intervals import auc_interval
+from scorecard.findings import Finding
+from scorecard.labels import name_key
+from scorecard.metrics.ranking import gini_of
+
+# The share of its Gini that the earlier card may lose.
+_GINI_LOSS = 0.25
+
+
+def check_rerun(run: Development, earlier: SavedRun) -> list[Finding]:
+    """Nothing where the settings differ: the analyst then means the card to change."""
+    try:
+        same = _modelling(earlier.summary["config"]) == _modelling(run.dataset.plan.settings.model_dump(mode="json"))
+    except ValidationError:
+        same = False
+    return [*_volumes(run, earlier), *_earlier_card(run, earlier)] if same else []
+
+
+def _modelling(config: dict[str, Any]) -> Settings:
+    """The settings that shape the card. A new file's name, or a new sign-off, does not make a new config."""
+    kept = {key: config[key] for key in Settings.model_fields if key in config and key != "accept"}
+    kept["data"] = {key: value for key, value in config["data"].items() if key != "path"}
+    return Settings.model_validate(kept)
+
+
+def _volumes(run: Development, earlier: SavedRun) -> Iterator[Finding]:
+    rows, rate = len(run.dataset.book), float(run.dataset.lots.bad.mean())
+    rows_then = earlier.summary["rows"]
+    rate_then = earlier.summary["bads"] / rows_then
+    if not 0.5 < rows / rows_then < 2:
+        yield Finding("rerun_rows", f"There are {rows:,} rows, against {rows_then:,} in run {earlier.name}.")
+    if not 0.5 < rate / rate_then < 2:
+        yield Finding("rerun_bad_rate", f"The bad rate is {rate:.1%}, against {rate_then:.1%} in run {earlier.name}.")
+
+
+def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
+    """On the training rows, as the card's baseline is. Out-of-time test rows may always have differed from it."""
+    card, book = earlier.card, run.dataset.book
+    kinds = {name_key(name): kind for name, kind in book.kinds.items()}
+    changed = [item for item in card.characteristics if kinds.get(name_key(item.name)) != item.bins.kind]
+    for item in changed:
+        now = kinds.get(name_key(item.name), "absent")
+        text = f"It was a {item.bins.kind} characteristic of run {earlier.name}, and is now {now}."
+        yield Finding("rerun_shift", text, item.name)
+    if changed:
+        return
+    spelled = {name_key(name): name for name in book.kinds}
+    renamed = [item.model_copy(update={"name": spelled[name_key(item.name)]}) for item in card.characteristics]
+    card = card.model_copy(update={"characteristics": tuple(renamed)})
+    census = total(book_census(card.scorer, book.take(~run.in_test)).values())
+    for shift in measure_drift(card, census, run.card.baseline.bad_factor).features:
+        if shift.exceeds(SHIFTED):
+            text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {largest_move(shift)}"
+            yield Finding("rerun_shift", text, shift.name)
+    then = min(gini for gini in (card.baseline.train_gini, card.baseline.test_gini) if gini is not None)
+    gini, (low, high) = gini_of(census.outcomes.by_score()), auc_interval(census.outcomes)
+    # The whole width of Gini's interval, since the earlier figure was uncertain too.
+    if then - gini > max(_GINI_LOSS * then, 2 * (high - low)):
+        text = (
+            f"The card of run {earlier.name} has a Gini of {gini:.2f} on the new rows, against {then:.2f} on its own."
+        )
+        yield Finding("rerun_gini", text)
