@@ -17,10 +17,12 @@ MODELS: dict[str, dict[str, Any]] = {
     "`woe`": {"method": "woe"},
     **{f"`joint`, bins of at least {share:.1%}": {"min_bin_share": share} for share in (0.005, 0.02, 0.05)},
 }
+PROTECTED = ("Personal_status_and_sex", "foreign_worker", "SEX", "MARRIAGE", "Marital")
 
 
 def mean_auc(frame: pd.DataFrame, model: dict[str, Any]) -> float:
-    cards = [(scorecard.fit(train, TARGET, 1, model=model), test) for train, test in folds(frame)]
+    accepted = {name: {"accept": "the peers use it too"} for name in PROTECTED if name in frame}
+    cards = [(scorecard.fit(train, TARGET, 1, model=model, features=accepted), test) for train, test in folds(frame)]
     return float(np.mean([scorecard.metrics.auc(test[TARGET], card.score(test)["pd"]) for card, test in cards]))
 
 

@@ -16,6 +16,9 @@ from scorecard.errors import DataError
 from scorecard.labels import name_key
 from scorecard.model.scale import factor, offset
 from scorecard.model.scoring import bin_codes
+from scorecard.screening.flags import DATE_LIKE, IDENTIFIER, LEAKAGE
+from scorecard.screening.names import vocabulary
+from scorecard.wording import listed
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
@@ -28,14 +31,22 @@ except ModuleNotFoundError as error:
     ) from error
 
 _TARGET, _WEIGHT = "(outcome)", "(sample weight)"
-# Chance alone can separate the classes of so few rows, as it does in scikit-learn's own checks.
+# So few rows are a toy, as in scikit-learn's own checks: chance can separate the classes, and labels mean nothing.
 _TOY_ROWS = 50
+_BAD_LABELS = vocabulary(
+    "bad bads default defaults defaulted defaulter delinquent chargeoff chargedoff chgoff writeoff writtenoff "
+    "nonperforming npl pastdue bankrupt unpaid notpaid notrepaid fraud"
+)
+_GOOD_LABELS = vocabulary("good goods paid repaid fullypaid paidoff paidinfull pif performing current")
+# Truth values and 1 as text. "Yes" is not here: it may answer "repaid?" as well as "defaulted?".
+_TRUE_FOR_FALSE = {"false": "true", "0": "1"}
 
 
 class _OnLoans:
     """Columns with no names are called x0, x1 and so on."""
 
     bad: Any
+    features: dict[str, Any] | None
     n_features_in_: int
 
     def __sklearn_tags__(self) -> Any:
@@ -56,12 +67,11 @@ class _OnLoans:
         frame, outcomes = self._frame(X, reset=True), column_or_1d(y, warn=True)
         check_classification_targets(outcomes)
         check_consistent_length(frame, outcomes, sample_weight)
-        self.classes_, rows = np.unique(outcomes, return_counts=True)
+        self.classes_ = np.unique(outcomes)
         if len(self.classes_) != 2:
             found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise DataError(f"Only binary classification is supported, and y has {found}.")
-        usual = self.classes_[rows.argmin() if isinstance(self.classes_[0], str) else 1]
-        self.bad_ = usual if self.bad is None else self.bad
+        self.bad_ = _bad_class(self.classes_, len(frame)) if self.bad is None else self.bad
         if self.bad_ not in self.classes_.tolist():
             raise DataError(f"bad is {self.bad_!r}, but y holds {self.classes_.tolist()}.")
         extra = {_TARGET: (outcomes == self.bad_).astype(int)}
@@ -69,19 +79,24 @@ class _OnLoans:
             extra[_WEIGHT] = column_or_1d(sample_weight, dtype=float)
             if not extra[_WEIGHT].any():
                 raise DataError("Every sample weight is zero.")
-        return {
+        training = {
             "frame": frame.assign(**extra),
             "target": _TARGET,
             "bad": 1,
             "weight": _WEIGHT if _WEIGHT in extra else None,
+            "features": self.features,
         }
+        if len(frame) < _TOY_ROWS:
+            training["features"] = _accepting_leaks(training)
+        return training
 
 
 class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
     """A card as a classifier. `card_` is the fitted card, with its points and its cost-based cut-off.
 
-    `bad` defaults to the higher of two numbers or the rarer of two labels. The dicts are the config's sections, and
-    `method`, `max_features` and `max_bins` are shortcuts into them for grid searches.
+    `bad` defaults to the higher of two numbers, or to the label that says so, such as "Bad" or "default". The dicts
+    are the config's sections, and `method`, `max_features` and `max_bins` are shortcuts into them for
+    grid searches.
     """
 
     def __init__(
@@ -102,13 +117,8 @@ class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
         self.model, self.scale = model, scale
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        training, features = self._training(X, y, sample_weight), self.features or {}
-        if len(training["frame"]) < _TOY_ROWS:
-            names = training["frame"].columns[: self.n_features_in_]
-            features = features | {name: {"accept": "too few rows to tell", **features.get(name, {})} for name in names}
         self.card_ = api.fit(
-            **training,
-            features=features,
+            **self._training(X, y, sample_weight),
             screening=self.screening,
             selection=_with(self.selection, max_features=self.max_features),
             model=_with(self.model, method=self.method, max_bins=self.max_bins),
@@ -140,17 +150,29 @@ class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
 
 
 class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
-    """Each column as the WOE of its screening bin. An unseen value gets 0, and columns of dates are dropped."""
+    """Each column as the WOE of its screening bin. An unseen value gets 0.
+
+    Columns that could not enter a card are dropped: dates, constants, identifiers, leaks, protected characteristics
+    and those that `features` excludes.
+    """
 
     def __init__(self, *, bad: Any = None, bins: int = 10, features: dict[str, Any] | None = None) -> None:
         self.bad, self.bins, self.features = bad, bins, features
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         training = self._training(X, y, sample_weight)
-        screens = api.screen(**training, features=self.features, screening={"bins": self.bins}).features
-        # The screening's sample of rows stays behind, so that a pickled encoder holds no applicant's data.
+        screening = api.screen(**training, screening={"bins": self.bins})
+        if not screening.permitted:
+            barred = listed(f"{name} ({screen.barred})" for name, screen in screening.features.items())
+            raise DataError(
+                f"No column can be encoded: {barred or 'X holds only dates'}. Accept any that is fit for use, "
+                "with features={NAME: {'accept': 'why'}}."
+            )
         places = FrameSource(training["frame"]).positions
-        self.screens_ = sorted(screens.values(), key=lambda screen: places[name_key(screen.name)])
+        names = sorted(screening.permitted, key=lambda name: places[name_key(name)])
+        # The screening's sample of rows stays behind, so that a pickled encoder holds no applicant's data.
+        self.screens_ = [screening.features[name] for name in names]
+        self.positions_ = [places[name_key(name)] for name in names]
         return self
 
     def transform(self, X: Any) -> Floats:
@@ -162,8 +184,20 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
         return np.vstack([np.empty((0, len(names))), *parts])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        """The columns that are kept, under the names in `input_features` if it is given."""
         check_is_fitted(self, "screens_")
-        return np.array([screen.name for screen in self.screens_], object)
+        if input_features is None:
+            return np.array([screen.name for screen in self.screens_], object)
+        names = np.asarray(input_features, object)
+        # Worded as scikit-learn words them, since its checks look for that.
+        if hasattr(self, "feature_names_in_") and not np.array_equal(names, self.feature_names_in_):
+            raise DataError("input_features is not equal to feature_names_in_.")
+        if len(names) != self.n_features_in_:
+            raise DataError(
+                f"input_features should have length equal to number of features ({self.n_features_in_}), "
+                f"got {len(names)}."
+            )
+        return names[self.positions_]
 
     def _encoded(self, batch: Batch, style: Style) -> Floats:
         columns = []
@@ -173,6 +207,32 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
                 raise DataError(f"{screen.name} is not a number at {batch.place(int(strays.argmax()))}.")
             columns.append(screen.woe[codes])
         return np.column_stack(columns)
+
+
+def _bad_class(classes: np.ndarray, rows: int) -> Any:
+    """A wrong guess would turn the card upside down, so labels must say which is bad."""
+    if not isinstance(classes[0], str):
+        return classes[1]
+    spelled = ["".join(filter(str.isalnum, label.casefold())) for label in classes]
+    found = [
+        label
+        for label, own, other in zip(classes, spelled, spelled[::-1], strict=True)
+        if own in _BAD_LABELS or other in _GOOD_LABELS or _TRUE_FOR_FALSE.get(other) == own
+    ]
+    if len(found) == 1:
+        return found[0]
+    if rows < _TOY_ROWS:
+        return classes[1]
+    raise DataError(f"y holds {classes.tolist()}, and it is unclear which is bad. Name it with bad=.")
+
+
+def _accepting_leaks(training: dict[str, Any]) -> dict[str, Any]:
+    """The settings of the features, with those accepted that only a leakage flag keeps out."""
+    features = dict(training["features"] or {})
+    for name, screen in api.screen(**training).features.items():
+        if screen.barred == LEAKAGE and not (screen.flag(DATE_LIKE) or screen.flag(IDENTIFIER)):
+            features[name] = {**features.get(name, {}), "accept": "too few rows to tell"}
+    return features
 
 
 def _with(section: dict[str, Any] | None, **shortcuts: Any) -> dict[str, Any]:

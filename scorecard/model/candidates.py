@@ -83,9 +83,9 @@ class Rules:
             else model.min_bin_share * rows
             for share in (_MIN_BIN_SHARE[model.method], min(_MIN_BIN_SHARE.values()))
         )
-        # Twice the log of the prior odds against a feature, where about a card's worth of those screened are real.
+        # Twice the log of the prior odds against a feature, where about a card's worth of those permitted are real.
         real = max(selection.max_features, Selection().max_features)
-        toll = 2 * float(np.log(max(len(screening.features) / real - 1, 1)))
+        toll = 2 * float(np.log(max(len(screening.permitted) / real - 1, 1)))
         return cls(Limits(model.max_bins, usual, least), selection.max_features, selection.force, toll)
 
 

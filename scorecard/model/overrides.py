@@ -11,6 +11,7 @@ from scorecard.errors import NothingUsableError
 from scorecard.labels import number_label
 from scorecard.model.build import Built, build_card, candidates_for
 from scorecard.model.candidates import Rules, best_iv_bins, level_counts
+from scorecard.screening.feature import FeatureScreen
 from scorecard.screening.flags import IDENTIFIER
 from scorecard.screening.screen import Screening
 from scorecard.wording import listed
@@ -40,7 +41,7 @@ def override_costs(train: Book, screening: Screening, settings: Settings, built:
         name: [key for key in _UNSET if getattr(settings.feature(name), key) != _UNSET[key]]
         for name in screening.features
     }
-    binned = [name for name in keys if keys[name] and not screening.features[name].flag(IDENTIFIER)]
+    binned = [name for name in keys if keys[name] and not _is_barred_id(screening.features[name])]
     outside = [name for name in binned if name not in built.card.features]
     free = _without_binning(settings, built.card.features)
     after, before = (_best_ivs(train, screening, each, outside) for each in (settings, free))
@@ -59,6 +60,10 @@ def override_costs(train: Book, screening: Screening, settings: Settings, built:
         if name in settings.selection.force:
             overrides.append(Override(name, "force", "kept in the card", iv, iv))
     return overrides
+
+
+def _is_barred_id(screen: FeatureScreen) -> bool:
+    return bool(screen.barred and screen.flag(IDENTIFIER))
 
 
 def _without_binning(settings: Settings, selected: list[str]) -> Settings:

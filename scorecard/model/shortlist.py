@@ -9,7 +9,7 @@ from scorecard.data.book import Chunk
 from scorecard.errors import ConfigError
 from scorecard.model.decisions import Decision
 from scorecard.screening.feature import FeatureScreen
-from scorecard.screening.flags import ALL_MISSING, CONSTANT, IDENTIFIER, LEAKAGE
+from scorecard.screening.flags import EXCLUDED, LEAKAGE
 from scorecard.screening.screen import Screening
 
 # The regression chooses among this many times `max_features`.
@@ -19,18 +19,14 @@ _LEAST_CHOICE = 30
 
 def barred(screen: FeatureScreen, settings: Settings) -> Decision | None:
     """Why no model may use this feature, if none may."""
-    feature = settings.feature(screen.name)
-    if feature.exclude:
-        return Decision("excluded", f"Excluded by the config: {feature.exclude}.", "IV", screen.iv_train)
-    for code in (ALL_MISSING, CONSTANT):
-        if flag := screen.flag(code):
-            return Decision(code, flag.text, "IV", screen.iv_train)
-    if (flag := screen.flag(IDENTIFIER)) and not (feature.accept and screen.bins.kind == "numeric"):
-        return Decision(IDENTIFIER, flag.text, "IV", screen.iv_train)
-    if (flag := screen.flag(LEAKAGE)) and not feature.accept:
-        advice = f"If it is known before the decision, say so in features.{screen.name}.accept."
-        return Decision(LEAKAGE, f"{flag.text} {advice}", "AUC", screen.auc)
-    return None
+    if not screen.barred:
+        return None
+    flag = screen.flag(screen.barred)
+    if flag is None:
+        reason = f"Excluded by the config: {settings.feature(screen.name).exclude}."
+        return Decision(EXCLUDED, reason, "IV", screen.iv_train)
+    measure, figure = ("AUC", screen.auc) if flag.code == LEAKAGE else ("IV", screen.iv_train)
+    return Decision(flag.code, f"{flag.text} {flag.action}", measure, figure)
 
 
 def shortlist(screening: Screening, settings: Settings) -> tuple[list[str], dict[str, Decision]]:

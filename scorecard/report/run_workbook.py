@@ -22,11 +22,13 @@ from scorecard.report.sheet import AMBER, BLUE, GREEN, GREY, RED, Report, Sheet
 
 _HEADLINE = ["gini", "auc", "ks", "approval_rate", "approved_bad_rate", "bad_rate", "cost"]
 _BAND_FILLS = {"useless": GREY, "medium": BLUE, "strong": GREEN, "suspicious": RED}
-_FLAG_FILLS = dict.fromkeys(("leakage", "suspicious"), RED) | dict.fromkeys(("chance", "constant", "all_missing"), GREY)
-_FLAG_FILLS |= dict.fromkeys(
-    ("identifier", "one_class_bin", "collapses_on_test", "undeclared_special", "case_variants"), AMBER
+_FLAG_FILLS = dict.fromkeys(("leakage", "suspicious", "protected"), RED) | dict.fromkeys(
+    ("chance", "constant", "all_missing"), GREY
 )
-_DECISION_FILLS = {"selected": GREEN, "leakage": RED, "excluded": AMBER}
+_FLAG_FILLS |= dict.fromkeys(
+    ("identifier", "date_like", "one_class_bin", "collapses_on_test", "undeclared_special", "case_variants"), AMBER
+)
+_DECISION_FILLS = {"selected": GREEN, "leakage": RED, "protected": RED, "excluded": AMBER}
 _METHODS = {
     "woe": "Logistic regression of bad on WOE, so a right coefficient is negative. Standard errors and p-values take "
     "the bins and the choice of features as given.",
@@ -109,9 +111,11 @@ def _screening(report: Report, outcome: Outcome) -> None:
         5,
     )
 
-    sheet = report.sheet(
-        "Flags", "Why each flag was raised", "Only leakage, identifiers and constants are kept out by their flag."
+    note = (
+        "Leaks, identifiers, dates and protected characteristics stay out of the card unless the config accepts "
+        "them. Constant and empty columns always do. Other flags keep nothing out."
     )
+    sheet = report.sheet("Flags", "Why each flag was raised", note)
     sheet.table(tables.flags(run), main=True, fills={"flag": _FLAG_FILLS})
 
     note = (

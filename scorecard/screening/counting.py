@@ -1,11 +1,11 @@
 """Screening bins from a sample of the training rows, then their counts in one pass over each side."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
+import pyarrow as pa
 
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
@@ -13,53 +13,78 @@ from scorecard.binning.quantile import Distribution, quantile_cuts
 from scorecard.binning.special import suspected_codes
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Text
-from scorecard.config import Settings
+from scorecard.config import Feature, Settings
 from scorecard.data.book import Book, Chunk
 from scorecard.labels import name_key
+from scorecard.screening.date_like import dates_in_numbers, dates_in_text
+from scorecard.screening.identifiers import ID_NAME as ID_NAME
+from scorecard.screening.identifiers import identifying_numbers, identifying_text
+from scorecard.screening.protected import protected_by_name, protected_by_values
 from scorecard.wording import listed, shown
 
 SENSITIVITY_BINS = (5, 10, 15, 20)
-ID_NAME = re.compile(
-    r"(?i:(^|[^a-z])(id|key|uuid|index|rownames?)$|^id[^a-z]|^unnamed: |.[ _.-](no|nr|number)$)|[a-z]I[dD]$"
-)
-_MIN_ROWS_FOR_ID, _MOST_ROWS_FOR_AN_ID = 20, 20
+# What a text column holds is told from its commonest levels.
+_LEVELS_READ = 500
 
 
 @dataclass(frozen=True)
 class Profile:
-    """What the sample says about a feature. A numeric one is counted on `grid`, which holds every set of `cuts`."""
+    """What the sample says about a feature. A numeric one is counted on `grid`, which holds every set of `cuts`.
+
+    `identifier_reason`, `dates` and `protected` say what was seen of each, and are empty if nothing was.
+    """
 
     grid: Bins | None = None
     cuts: dict[int, tuple[float, ...]] = field(default_factory=dict)
-    identifier: bool = False
     codes: list[float] = field(default_factory=list)
+    identifier_reason: str = ""
+    dates: str = ""
+    protected: str = ""
+    counted: bool = True
+    """False for text that identifies its rows and can't be used, whose levels are too many to count."""
+
+    @property
+    def identifier(self) -> bool:
+        return bool(self.identifier_reason)
 
 
 def profile(name: str, sample: Chunk, settings: Settings, sizes: set[int]) -> Profile:
     column, feature = sample.column(name), settings.feature(name)
     if isinstance(column, Text):
-        rows = np.bincount(column.codes[column.codes >= 0])
-        identifier = rows.sum() >= _MIN_ROWS_FOR_ID and 2 * np.count_nonzero(rows == 1) > rows.sum()
-        return Profile(identifier=bool(identifier) and feature.groups is None)
+        return _text_profile(name, column, feature)
     special = numeric_codes(feature.special)
     distribution = Distribution.of(column, sample.weight, special)
     cuts = {size: quantile_cuts(distribution, size) for size in sizes}
     grid = Bins(kind="numeric", cuts=sorted(set().union(*cuts.values())), special=special)
-    return Profile(grid, cuts, _numbers_identify(name, distribution.values, len(column)), suspected_codes(distribution))
+    filled = len(column) - int(np.count_nonzero(np.isnan(column) | np.isin(column, special)))
+    codes = suspected_codes(distribution, filled)
+    real = ~np.isin(distribution.values, codes)
+    dates = dates_in_numbers(name, distribution.values[real], np.diff(distribution.below, prepend=0)[real])
+    identifier = "" if dates else identifying_numbers(name, distribution.values, filled)
+    return Profile(grid, cuts, codes, identifier, dates, protected_by_name(name))
+
+
+def _text_profile(name: str, column: Text, feature: Feature) -> Profile:
+    rows = np.bincount(column.codes[column.codes >= 0], minlength=len(column.levels))
+    identifier = identifying_text(name, rows) if feature.groups is None else ""
+    # Ties go by spelling, so that the order of the rows changes nothing.
+    table = pa.table({"level": column.levels, "rows": rows}).filter(pa.array(rows > 0))
+    common = table.sort_by([("rows", "descending"), ("level", "ascending")]).slice(0, _LEVELS_READ)
+    levels, weight = common["level"].to_pylist(), common["rows"].to_numpy().astype(float)
+    return Profile(
+        identifier_reason=identifier,
+        dates=dates_in_text(name, levels, weight),
+        protected=protected_by_name(name) or protected_by_values(levels, weight),
+        counted=not identifier or bool(feature.accept),
+    )
 
 
 def numeric_codes(labels: tuple[str, ...]) -> tuple[float, ...]:
     return tuple(dict.fromkeys(map(float, labels)))
 
 
-def _numbers_identify(name: str, values: Floats, rows: int) -> bool:
-    """An amount can be unique too, so a column of numbers must also be named as an id."""
-    many = len(values) >= max(_MIN_ROWS_FOR_ID, rows / _MOST_ROWS_FOR_AN_ID)
-    return many and bool(ID_NAME.search(name)) and bool(np.all(values == np.rint(values)))
-
-
 def count_features(book: Book, profiles: dict[str, Profile]) -> dict[str, Floats | LevelCounts]:
-    grids = {name: found.grid for name, found in profiles.items() if found.grid or not found.identifier}
+    grids = {name: found.grid for name, found in profiles.items() if found.counted}
     return book.total(partial(_count_chunk, grids=grids))
 
 

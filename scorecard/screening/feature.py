@@ -32,6 +32,8 @@ class FeatureScreen:
     auc: float = 0.5
     iv_by_bins: dict[int, float] = field(default_factory=dict)
     flags: tuple[Finding, ...] = ()
+    barred: str | None = None
+    """Why no model may use the feature, if none may: "excluded", or the code of a flag."""
 
     @property
     def all(self) -> Floats:

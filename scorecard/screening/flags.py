@@ -1,23 +1,33 @@
 """What is odd about a feature, and why."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import chdtri
 
 from scorecard.binning import woe
 from scorecard.binning.bins import MISSING
-from scorecard.columns import Floats
+from scorecard.columns import Floats, Text
+from scorecard.config import Feature
+from scorecard.data.book import Chunk
 from scorecard.findings import Finding
 from scorecard.labels import number_label
 from scorecard.metrics.ranking import auc_of
 from scorecard.metrics.tally import Tally
 from scorecard.screening.counting import Profile, case_twins
 from scorecard.screening.feature import BANDS, SUSPICIOUS, FeatureScreen
+from scorecard.screening.leaks import leak_in_levels, leak_in_numbers
 from scorecard.wording import listed
 
 LEAKAGE, IDENTIFIER, CONSTANT, ALL_MISSING, CHANCE = "leakage", "identifier", "constant", "all_missing", "chance"
+DATE_LIKE, PROTECTED, EXCLUDED = "date_like", "protected", "excluded"
 LEAKAGE_AUC = 0.95
+_LEAKAGE_AUC_ON_FEW_ROWS = 0.98
+# A strong real feature's AUC, and its standard error times the root of the rarer class's rows (Hanley and McNeil).
+_STRONG_AUC, _STRONG_AUC_SPREAD = 0.85, 0.24
+# These keep a feature out unless the config accepts it. The first that applies is given as the reason.
+_OUT_UNLESS_ACCEPTED = (PROTECTED, LEAKAGE, DATE_LIKE, IDENTIFIER)
 
 
 def separation(counts: Floats) -> float:
@@ -39,14 +49,28 @@ def separation(counts: Floats) -> float:
     return float(max(best, auc_of(Tally.of_counts(others, np.append(good, none), np.append(none, bad)))))
 
 
-def find_flags(screen: FeatureScreen, found: Profile) -> tuple[Finding, ...]:
-    return tuple(Finding(code, text, screen.name) for code, text in _flags(screen, found))
+def flagged(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chunk) -> FeatureScreen:
+    """The screen with its flags, and with what bars it."""
+    flags = {
+        code: Finding(code, text, screen.name, feature.accept if code in _OUT_UNLESS_ACCEPTED else None)
+        for code, text in _flags(screen, found, feature, sample)
+    }
+    bars = (
+        code for code in (ALL_MISSING, CONSTANT, *_OUT_UNLESS_ACCEPTED) if code in flags and not flags[code].accepted
+    )
+    return replace(screen, flags=tuple(flags.values()), barred=EXCLUDED if feature.exclude else next(bars, None))
 
 
-def _flags(screen: FeatureScreen, found: Profile) -> Iterator[tuple[str, str]]:
+def _flags(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chunk) -> Iterator[tuple[str, str]]:
     if found.identifier:
-        yield IDENTIFIER, "It looks like an identifier: text that is unique in most rows, or numbers named as an id."
+        yield IDENTIFIER, f"It looks like an identifier: {found.identifier_reason}."
+    if found.dates:
+        yield DATE_LIKE, f"It looks like a date, held as {found.dates}."
     if screen.filled_bins > 1:
+        if found.protected and not feature.exclude:
+            yield PROTECTED, f"It looks like {found.protected}, which is a protected characteristic."
+        if leak := _leak(screen, sample):
+            yield LEAKAGE, leak
         yield from _strength(screen)
         yield from _holds_on_test(screen)
     elif screen.train[MISSING].any():
@@ -55,20 +79,29 @@ def _flags(screen: FeatureScreen, found: Profile) -> Iterator[tuple[str, str]]:
         yield CONSTANT, "It is constant: one value in the training rows examined."
     if found.codes:
         codes = ", ".join(map(number_label, found.codes))
-        yield (
-            "undeclared_special",
-            f"Possible special codes are binned as amounts. If they are codes, set special: [{codes}].",
-        )
+        yield "undeclared_special", f"Possible special codes are binned as amounts: [{codes}]."
     if twins := case_twins(screen.bins):
         yield "case_variants", f"Some levels differ only by case or spacing, and are kept apart: {twins}."
 
 
+def _leak(screen: FeatureScreen, sample: Chunk) -> str:
+    if screen.auc >= _leakage_auc(screen):
+        return f"Alone it separates good from bad almost fully (AUC {screen.auc:.3f}), as a leaked outcome would."
+    column = sample.column(screen.name)
+    if isinstance(column, Text):
+        return leak_in_levels(screen.train / screen.unit, screen.bins.labels)
+    weight = None if sample.weight is None else sample.weight / screen.unit
+    return leak_in_numbers(column, sample.bad, weight, tuple(map(float, screen.bins.special)))
+
+
+def _leakage_auc(screen: FeatureScreen) -> float:
+    """On under about 50 bads a strong real feature can reach the usual limit by chance, so the limit rises."""
+    rarer = screen.train.sum(axis=0).min() / screen.unit
+    by_chance = _STRONG_AUC + 3 * _STRONG_AUC_SPREAD / np.sqrt(rarer)
+    return float(np.clip(by_chance, LEAKAGE_AUC, _LEAKAGE_AUC_ON_FEW_ROWS))
+
+
 def _strength(screen: FeatureScreen) -> Iterator[tuple[str, str]]:
-    if screen.auc >= LEAKAGE_AUC:
-        yield (
-            LEAKAGE,
-            f"Alone it separates good from bad almost fully (AUC {screen.auc:.3f}), as a leaked outcome would.",
-        )
     if screen.band == SUSPICIOUS:
         yield SUSPICIOUS, f"IV {screen.iv_train:.2f} on train is above {BANDS[-1][0]}. {_cause(screen)}"
     if screen.iv_train <= (by_chance := _by_chance(screen)):

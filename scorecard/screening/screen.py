@@ -1,6 +1,6 @@
 """WOE, IV, band and flags for every candidate."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
@@ -10,18 +10,18 @@ import pandas as pd
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
-from scorecard.config import Settings
+from scorecard.config import Feature, Settings
 from scorecard.data.book import Book, Chunk
 from scorecard.data.sample import Totals, sample, totals
 from scorecard.engine import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
 from scorecard.screening.feature import FeatureScreen
-from scorecard.screening.flags import find_flags, separation
+from scorecard.screening.flags import flagged, separation
 from scorecard.wording import suggestion
 
 # 50,000 rows place a quantile to within about 0.2% of the rows, which is less than a cut moves to be round.
-_SAMPLE_ROWS, _SAMPLE_CELLS, _LEAST_SAMPLE_ROWS = 50_000, 20_000_000, 10_000
+_SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_STEP = 50_000, 20_000_000, 10_000
 # Rows enough for threads to pay, since numpy holds the GIL through small arrays.
 _ROWS_FOR_THREADS = 20_000
 
@@ -33,6 +33,11 @@ class Screening:
     features: dict[str, FeatureScreen]
     totals: Totals
     sample: Chunk
+
+    @property
+    def permitted(self) -> list[str]:
+        """The features that a model may use."""
+        return [name for name, screen in self.features.items() if not screen.barred]
 
     @cached_property
     def summary(self) -> pd.DataFrame:
@@ -69,20 +74,40 @@ class Screening:
 def screen_book(train: Book, test: Book | None, settings: Settings, *, sensitivity: bool = True) -> Screening:
     """Without `sensitivity`, IV is not worked out for other numbers of bins; no decision depends on those."""
     names, found = sorted(train.kinds), totals(train)
-    rows = sample(train, names, int(np.clip(_SAMPLE_CELLS / max(len(names), 1), _LEAST_SAMPLE_ROWS, _SAMPLE_ROWS)))
     sizes = {settings.screening.bins, *(SENSITIVITY_BINS if sensitivity else SENSITIVITY_BINS[-1:])}
+    rows = sample(train, names, _sample_rows(len(names)))
+    screens = _screens(names, train, test, rows, settings, sizes, found)
+    permitted = [name for name in names if not screens[name].barred]
+    if _sample_rows(len(names)) < min(_sample_rows(len(permitted)), len(train)):
+        # Columns that can't enter must not cost the others their rows. Those with settings are needed to cost them.
+        needed = [name for name in names if not screens[name].barred or settings.feature(name) != Feature()]
+        rows = sample(train, needed, _sample_rows(len(permitted)))
+        screens |= _screens(permitted, train, test, rows, settings, sizes, found)
+    ranked = sorted(screens.values(), key=lambda screen: -round(screen.iv_train, 10))
+    return Screening({screen.name: screen for screen in ranked}, found, rows)
+
+
+def _sample_rows(features: int) -> int:
+    """Fewer for a wide table, in steps, so that a few barred columns seldom call for a second sample."""
+    steps = max(round(_SAMPLE_CELLS / max(features, 1) / _SAMPLE_STEP), 1)
+    return min(steps * _SAMPLE_STEP, _SAMPLE_ROWS)
+
+
+def _screens(
+    names: list[str], train: Book, test: Book | None, rows: Chunk, settings: Settings, sizes: set[int], known: Totals
+) -> dict[str, FeatureScreen]:
     engine = LocalEngine(None if len(rows) >= _ROWS_FOR_THREADS else 1)
     profiles = dict(
         zip(names, engine.run(partial(profile, sample=rows, settings=settings, sizes=sizes), names), strict=True)
     )
     sides = [count_features(book, profiles) for book in (train, test) if book is not None]
-    screens = []
-    for name in names:
+
+    def screened(name: str) -> FeatureScreen:
         build = _numeric if profiles[name].grid else _categorical
-        screen = build(name, [side.get(name) for side in sides], profiles[name], settings, found)
-        screens.append(replace(screen, flags=find_flags(screen, profiles[name])))
-    screens.sort(key=lambda screen: -round(screen.iv_train, 10))
-    return Screening({screen.name: screen for screen in screens}, found, rows)
+        screen = build(name, [side.get(name) for side in sides], profiles[name], settings, known)
+        return flagged(screen, profiles[name], settings.feature(name), rows)
+
+    return dict(zip(names, engine.run(screened, names), strict=True))
 
 
 def _numeric(name: str, sides: list[Any], found: Profile, settings: Settings, known: Totals) -> FeatureScreen:
@@ -110,7 +135,7 @@ def _numeric(name: str, sides: list[Any], found: Profile, settings: Settings, kn
 
 
 def _categorical(name: str, sides: list[Any], found: Profile, settings: Settings, known: Totals) -> FeatureScreen:
-    if found.identifier:  # its levels are not counted: every row is in the last bin
+    if not found.counted:  # every row is in the last bin
         return FeatureScreen(name, Bins(kind="categorical"), np.vstack([np.zeros(2), known.weight]), None, known.unit)
     counts: list[LevelCounts] = sides
     bins = sum(counts[1:], counts[0]).one_bin_each(settings.feature(name).special)

@@ -82,7 +82,8 @@ def test_the_card_is_printable_and_calibrated(german, method):
     assert len(card.features) <= 12
     for name in card.features:
         assert len(ordinary(card, name)) <= 8 and ordinary(card, name)["count"].min() >= 20
-    assert card.score(german)["pd"].mean() == approx(0.3, abs=0.002)
+    # Whole points can leave the scores half a point off, which is up to 0.004 of PD here.
+    assert card.score(german)["pd"].mean() == approx(0.3, abs=0.004)
 
 
 @both_methods

@@ -5,7 +5,11 @@ from pytest import approx
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import (
+    check_transformer_get_feature_names_out,
+    check_transformer_get_feature_names_out_pandas,
+    parametrize_with_checks,
+)
 
 import scorecard
 from scorecard import ScorecardClassifier, WoeEncoder
@@ -38,6 +42,46 @@ def test_the_encoder_gives_the_screenings_woe():
     woe = scorecard.screen(loans(), target="bad", bad=1).table("region")["woe"]
     assert encoded.columns.tolist() == X.columns.tolist()
     assert encoded["region"].tolist() == approx(X["region"].map(woe).tolist())
+
+
+@pytest.mark.parametrize(
+    ("bad", "good"), [("Bad", "Good"), ("DEFAULT", "no default"), ("Charged Off", "Fully Paid"), ("late", "good")]
+)
+def test_the_label_that_says_so_is_bad_even_when_it_is_the_commoner(bad, good):
+    rows = [*Y.index[Y == 1], *Y.index[Y == 0][:300]]
+    labels = Y[rows].map({1: bad, 0: good})
+    assert (labels == bad).mean() > 0.5
+    assert WoeEncoder().fit(X.loc[rows], labels).bad_ == bad
+    assert scorecard.metrics.auc(Y, ScorecardClassifier().fit(X.loc[rows], labels).card_.score(X)["pd"]) > 0.7
+
+
+@pytest.mark.parametrize("estimator", [ScorecardClassifier, WoeEncoder])
+@pytest.mark.parametrize("labels", [("A", "B"), ("no", "yes"), ("bad", "default")])
+def test_unclear_labels_need_naming(estimator, labels):
+    y = Y.map(dict(enumerate(labels)))
+    with pytest.raises(scorecard.ScorecardError, match="bad="):
+        estimator().fit(X, y)
+    assert estimator(bad=labels[1]).fit(X, y).bad_ == labels[1]
+
+
+def test_the_encoder_passes_on_nothing_that_a_card_may_not_use():
+    wide = X.assign(
+        same=1, empty=np.nan, loan_id=X.index, copy=Y, sex=X["region"], year=2015 + X.index % 5, spare=Y.index % 7
+    )
+    encoder = WoeEncoder(features={"spare": {"exclude": "not wanted"}}).fit(wide, Y)
+    assert encoder.get_feature_names_out().tolist() == X.columns.tolist()
+    assert encoder.transform(wide) == approx(WoeEncoder().fit_transform(X, Y))
+    assert "sex" in WoeEncoder(features={"sex": {"accept": "lawful"}}).fit(wide, Y).get_feature_names_out()
+    assert "sex" not in WoeEncoder().fit(wide[:40], Y[:40]).get_feature_names_out()
+    with pytest.raises(scorecard.ScorecardError, match=r"same \(constant\)"):
+        WoeEncoder().fit(wide[["same"]], Y)
+
+
+def test_the_encoder_names_its_columns_as_asked():
+    numbers = X.assign(same=1)[["income", "same", "debt"]].to_numpy()
+    assert WoeEncoder().fit(numbers, Y).get_feature_names_out(["a", "b", "c"]).tolist() == ["a", "c"]
+    check_transformer_get_feature_names_out("WoeEncoder", WoeEncoder())
+    check_transformer_get_feature_names_out_pandas("WoeEncoder", WoeEncoder())
 
 
 def test_pipelines_and_searches():
