@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from scorecard.sklearn import ScorecardClassifier as ScorecardClassifier
     from scorecard.sklearn import WoeEncoder as WoeEncoder
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Card", "ConfigError", "DataError", "ScorecardError", "fit", "load", "metrics", "screen"]
 
 # Loaded on first use, so that `scorecard --help` need not wait for pandas.

@@ -55,6 +55,8 @@ def from_cells(cells: Sequence[Any] | np.ndarray) -> pa.Array:
     """Python objects as one array: of their own type if they share one, and as text if not."""
     try:
         array = pa.array(cells, from_pandas=True)
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
     except (pa.ArrowException, OverflowError, TypeError):
         array = None
     if array is not None and _changes_cells(array.type, cells):

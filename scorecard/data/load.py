@@ -67,6 +67,10 @@ class Dataset:
 def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     """Parses with the plan that the first rows suggest, and again if the rest of the file calls for another."""
     source.require(settings.role_columns, "Check the config.")
+    # Exports must name a column with the blanks that it has in the data, whichever the config gives it.
+    spelled = {tuple(name.split()): name for name in source.names}
+    features = {spelled.get(tuple(name.split()), name): each for name, each in settings.features.items()}
+    settings = settings.model_copy(update={"features": features})
     names = candidate_names(source, settings)
     check_settings(settings, {name: kind for name in names if (kind := settings.feature(name).kind)})
     ignored = {name_key(name): name for name in settings.data.ignore if name in source}

@@ -34,6 +34,7 @@ def _modelling(config: dict[str, Any]) -> Settings:
     """The settings that shape the card. A new file's name, or a new sign-off, does not make a new config."""
     kept = {key: config[key] for key in Settings.model_fields if key in config and key != "accept"}
     kept["data"] = {key: value for key, value in config["data"].items() if key != "path"}
+    kept["features"] = {name_key(name): feature for name, feature in config["features"].items()}
     return Settings.model_validate(kept)
 
 

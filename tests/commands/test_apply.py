@@ -7,8 +7,7 @@ import pytest
 from pytest import approx
 
 import scorecard
-from pipelines import apply, inputs
-from scorecard.data.read import open_source
+from pipelines import apply
 from tests.books import ROOT, loans
 
 COLUMNS = ["id", "score", "pd", "decision", "reason_1", "reason_2", "reason_3", "reason_4", "flags"]
@@ -137,14 +136,9 @@ def test_points_are_those_of_the_bins_and_add_up_to_the_score(model, command, tm
 
 
 @pytest.mark.parametrize(("name", "out"), [("apply", "scores.csv"), ("monitor", "watch")])
-def test_lines_that_are_not_applicants_are_counted(model, command, tmp_path, monkeypatch, name, out):
-    def with_a_total(*arguments):
-        source = open_source(*arguments)
-        source.footer_lines = 2
-        return source
-
-    monkeypatch.setattr(inputs, "open_source", with_a_total)
-    (tmp_path / "new.csv").write_text(applicants().to_csv(index=False).replace("\n", "\n,,,,\n", 1))
+def test_lines_that_are_not_applicants_are_counted(model, command, tmp_path, name, out):
+    text = applicants().to_csv(index=False).replace("\n", "\n,,,,\n", 1)
+    (tmp_path / "new.csv").write_text(text + "Sum lent: 123\n(200 rows)\n")
     result = command(name, model, tmp_path / "new.csv", "--out", tmp_path / out)
     assert result.exit_code == 0 and "1 empty row " in result.stdout and "2 total lines" in result.stdout
 

@@ -176,5 +176,7 @@ def _family(kind: pa.DataType) -> str:
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
+    except MemoryError:  # Arrow's own is an ArrowException too
+        raise
     except (pa.ArrowException, OSError) as error:
         raise DataError(f"Can't read {path} as Parquet: {error} Is every file whole, and Parquet?") from None
