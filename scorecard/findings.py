@@ -25,6 +25,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "neutral_points": _UPSTREAM,
         "unscored": "Mend those values and score the rows again.",
         "gini_collapsed": "Check the outcomes. If they are right, redevelop the card.",
+        "unknown_outcomes": "Label the outcomes as in development, or leave the column out until they are known.",
         "pd_too_low": "Check the outcomes. If they are right, raise the cut-off or redevelop the card.",
     },
     "review": {

@@ -21,8 +21,10 @@ from scorecard.labels import name_key
 
 Hashes = NDArray[np.uint64]
 _ROW_LABEL = re.compile(
-    r"(?i:(^|[^a-z])(id|key|index|no|nr|number|row|rownames?)([^a-z]|$)|^unnamed: )|(ID|Id|Number)$"
+    r"(?i:(^|[^a-z])(id|uu?id|guid|key|index|no|nr|number|ref|reference|serial|row|rownames?)([^a-z]|$)|^unnamed: )"
+    r"|(?i:(account|acct|app|application|client|cust|customer|loan|member|row)_?(id|no|num)$)|(ID|Id|Number)$"
 )
+_FEWEST_NUMBERED_ROWS = 50
 
 
 class RowHashes:
@@ -45,6 +47,16 @@ class RowHashes:
         total += hashes
         if len(hashes) and (hashes[:16] == hashes[0]).all() and (hashes == hashes[0]).all():
             self.constants[name] = int(hashes[0])
+
+
+def numbers_the_rows(values: Floats) -> bool:
+    """Whether each row has a whole number of its own, from a run of numbers that is at least half used."""
+    head = values[:_FEWEST_NUMBERED_ROWS]
+    if len(set(head[head == np.rint(head)].tolist())) < _FEWEST_NUMBERED_ROWS:
+        return False
+    if not len(values) - 1 <= float(values.max()) - float(values.min()) < 2 * len(values):
+        return False
+    return len(np.unique(values)) == len(values)
 
 
 def hash_numbers(name: str, values: Floats) -> Hashes:

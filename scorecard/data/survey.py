@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from scorecard.columns import Column, Floats, Ints, Mask
+from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data import schema
 from scorecard.data.arrow import is_date
 from scorecard.data.batch import Batch
@@ -16,7 +16,7 @@ from scorecard.data.book import Chunk
 from scorecard.data.categories import parse_categories
 from scorecard.data.dates import distinct_days, parse_dates
 from scorecard.data.evidence import Evidence, of_categories, of_dates, of_numbers
-from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers
+from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers, numbers_the_rows
 from scorecard.data.numbers import Numbers, Style, parse_numbers
 from scorecard.data.outcomes import read_outcomes
 from scorecard.data.plan import Plan, guess_type
@@ -120,14 +120,14 @@ class _Reader:
         if self.plan.types[name] == "numeric":
             numbers = parse_numbers(raw, style)
             self.note(name, numbers.values, numbers.strays, ruled=ruled)
-            self.hashes.add(name, hash_numbers(name, numbers.values))
+            self._hash_numbers(name, numbers.values)
             self.evidence[name] = _numeric_evidence(raw, numbers, style)
             return
         if self.plan.types[name] == "date" and is_date(raw.type):
             self.evidence[name] = of_dates(raw)
             return
         text = parse_categories(raw, style.missing)
-        self.hashes.add(name, hash_categories(name, text, style))
+        self._hash_categories(name, raw, text)
         self.evidence[name] = of_categories(raw, text, style)
         if self.plan.types[name] == "categorical":
             self.note(name, text, ruled=ruled)
@@ -136,9 +136,17 @@ class _Reader:
         """Such a column is read for the split alone, which must not change when it is ignored."""
         raw, style = self.batch.column(name), self.plan.style
         if guess_type(raw) == "numeric" and not len((numbers := parse_numbers(raw, style)).strays):
-            self.hashes.add(name, hash_numbers(name, numbers.values))
+            self._hash_numbers(name, numbers.values)
         elif not is_date(raw.type):
-            self.hashes.add(name, hash_categories(name, parse_categories(raw, style.missing), style))
+            self._hash_categories(name, raw, parse_categories(raw, style.missing))
+
+    def _hash_numbers(self, name: str, values: Floats) -> None:
+        self.hashes.add(name, hash_numbers(name, values), content=not numbers_the_rows(values))
+
+    def _hash_categories(self, name: str, raw: pa.Array, text: Text) -> None:
+        style = self.plan.style
+        numbered = len(text.levels) >= len(raw) and numbers_the_rows(parse_numbers(raw, style).values)
+        self.hashes.add(name, hash_categories(name, text, style), content=not numbered)
 
     def read_weight(self) -> Floats | None:
         if not self.data.weight:

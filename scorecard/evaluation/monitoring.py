@@ -92,7 +92,14 @@ class Monitoring:
             yield Finding("period_shifted", f"PSI is above {self.max_psi:g} in {listed(when)}.", name)
 
     def _outcome_findings(self) -> Iterator[Finding]:
-        if self.other:
+        # One value alone, such as Current, is a book too young for outcomes. Several are outcomes under new labels.
+        if self.other and len(self.outcomes) > 1 and not self.census.outcomes.weight.any():
+            text = (
+                f"No outcome is bad ({listed(self.card.target.bad)}) or good, so Gini and the PDs were not checked. "
+                f"The values found are {describe(self.outcomes)}."
+            )
+            yield Finding("unknown_outcomes", text)
+        elif self.other:
             text = (
                 f"{counted(self.other, 'outcome')} left out as neither bad nor good. The values found are "
                 f"{describe(self.outcomes)}."

@@ -16,6 +16,7 @@ from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
+from scorecard.model.card import Baseline
 
 # The share of its Gini that the earlier card may lose.
 _GINI_LOSS = 0.25
@@ -46,6 +47,16 @@ def _volumes(run: Development, earlier: SavedRun) -> Iterator[Finding]:
         yield Finding("rerun_rows", f"There are {rows:,} rows, against {rows_then:,} in run {earlier.name}.")
     if not 0.5 < rate / rate_then < 2:
         yield Finding("rerun_bad_rate", f"The bad rate is {rate:.1%}, against {rate_then:.1%} in run {earlier.name}.")
+    elif run.settings.data.weight:
+        # Weights set the level of every PD, and can break while the rows stay as they were.
+        rate, rate_then = _weighted_bad_rate(run.card.baseline), _weighted_bad_rate(earlier.card.baseline)
+        if not 0.5 < rate / rate_then < 2:
+            text = f"The weighted bad rate on train is {rate:.1%}, against {rate_then:.1%} in run {earlier.name}."
+            yield Finding("rerun_bad_rate", text)
+
+
+def _weighted_bad_rate(baseline: Baseline) -> float:
+    return sum(baseline.bad) / (sum(baseline.bad) + sum(baseline.good))
 
 
 def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:

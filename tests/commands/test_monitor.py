@@ -171,6 +171,12 @@ def test_a_third_outcome_is_counted_over_many_batches(card):
     assert "2 (2)" in next(each.text for each in watch(card, frame).findings if each.code == "other_outcomes")
 
 
+def test_outcomes_under_new_labels_stop_but_a_young_book_does_not(card):
+    frame = loans(500, seed=1)
+    assert "unknown_outcomes" in stopped_by(card, frame.assign(bad=frame["bad"].map({0: "N", 1: "Y"})))
+    assert not stopped_by(card, frame.assign(bad="Current"))
+
+
 def test_totals_keep_their_types():
     Pair = namedtuple("Pair", "rows found")
     result = total([Pair(1, Counter("aab")), Pair(2, Counter("bbbc"))])

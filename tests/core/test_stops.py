@@ -164,6 +164,12 @@ def test_a_rerun_on_a_broken_extract_is_caught(change, expected):
     assert rerun(loans(4000), change(loans(4000))) >= expected
 
 
+def test_a_rerun_whose_weights_were_lost_is_caught():
+    frame, data = loans(4000).assign(w=lambda d: np.where(d["bad"], 1, 10)), {"weight": "w"}
+    assert ("rerun_bad_rate", None) in rerun(frame, frame.assign(w=1), data=data)
+    assert not rerun(frame, frame.assign(w=100 * frame["w"]), data=data)
+
+
 def test_sound_reruns_pass():
     assert [seed for seed in range(1, 11) if rerun(loans(800, seed - 1), loans(900, seed))] == []
     assert not rerun(loans(), loans().rename(columns=str.upper))
@@ -234,6 +240,16 @@ def test_copies_stay_together_and_are_a_finding(copied, data):
     assert dataset.lots.holdout(0.3).mean() == approx(0.3, abs=0.01)
     (finding,) = dataset.findings
     assert finding.code == "copies" and f" {copied:,} rows" in finding.text
+
+
+@pytest.mark.parametrize("name", ["obs", "custid", "ref"])
+def test_a_label_for_each_row_hides_no_copies(name):
+    frame, row = pd.concat([loans(), loans()]), np.random.default_rng(0).permutation(4000)
+    frame[name] = {"obs": row + 1, "custid": 977 * row, "ref": [f"A{each}" for each in row]}[name]
+    expected = held_out(frame)
+    assert (pd.Series(expected, frame.index).groupby(level=0).nunique() == 1).all()
+    for sections in ({"data": {"ignore": [name]}}, {"features": {name: {"type": "categorical"}}}):
+        assert np.array_equal(held_out(frame, **sections), expected)
 
 
 def test_rows_that_match_by_chance_split_freely():
