@@ -17,7 +17,6 @@ from scorecard.config import Feature, Settings
 from scorecard.data.book import Book, Chunk
 from scorecard.labels import name_key
 from scorecard.screening.date_like import dates_in_numbers, dates_in_text
-from scorecard.screening.identifiers import ID_NAME as ID_NAME
 from scorecard.screening.identifiers import identifying_numbers, identifying_text
 from scorecard.screening.protected import protected_by_name, protected_by_values
 from scorecard.wording import listed, shown

@@ -19,6 +19,8 @@ _EVENTS = vocabulary(
     "report reporting vintage cohort calendar fiscal"
 )
 _FILLERS = vocabulary("of loan account id no num number index on at")
+# month_on_book is a duration and num_app_month a count, though each has only words of time.
+_COUNT_NAME = re.compile(r"\bon book\b|^(?:no|num|number) ")
 _TIME_ENDINGS = vocabulary("time ts epoch d day opened created")
 _TIME_WORDS = _UNITS | _EVENTS | _TIME_ENDINGS
 
@@ -61,12 +63,14 @@ def dates_in_text(name: str, levels: Sequence[str], weight: Floats) -> str:
         return "calendar periods"
     numeric = np.array([bool(_NUMBER_LABEL.fullmatch(level)) for level in levels])
     if timed and _mostly(numeric, weight):
-        return dates_in_numbers(name, np.array(levels)[numeric].astype(float), weight[numeric])
+        values = np.array(levels)[numeric].astype(float)
+        order = np.argsort(values)
+        return dates_in_numbers(name, values[order], weight[numeric][order])
     return ""
 
 
 def dates_in_numbers(name: str, values: Floats, weight: Floats) -> str:
-    """The form of date that these distinct values take; empty if none. Zero stands for no date."""
+    """The form of date that these distinct, rising values take; empty if none. Zero stands for no date."""
     dated = _named_as_date(name)
     # In payment_year the values decide; in payment_amount they don't.
     if len(values) < 2 or (names_a_measure(name) and not dated and _UNITS.isdisjoint(words(name))):
@@ -76,10 +80,10 @@ def dates_in_numbers(name: str, values: Floats, weight: Floats) -> str:
     values, weight = values[values != 0], weight[values != 0]
     if len(values) < 2:
         return ""
-    timed = dated or _speaks_of_time(name)
+    timed, most = dated or _speaks_of_time(name), _MOST * weight.sum()
 
     def within(low: float, high: float) -> bool:
-        return _mostly((values >= low) & (values <= high), weight)
+        return bool(weight[values.searchsorted(low) : values.searchsorted(high, "right")].sum() >= most)
 
     # Amounts on a price list are round, and dates are not.
     if not timed and (values.max() < _FIRST_YEAR or _mostly(values[:100] % 10 == 0, weight[:100])):
@@ -103,7 +107,7 @@ def dates_in_numbers(name: str, values: Floats, weight: Floats) -> str:
 
 
 def _mostly(holds: Mask, weight: Floats) -> bool:
-    return bool(weight @ holds >= _MOST * weight.sum())
+    return bool(weight[holds].sum() >= _MOST * weight.sum())
 
 
 def _named_as_date(name: str) -> bool:
@@ -130,6 +134,8 @@ def _names_only_time(name: str) -> bool:
 
 def _counts_periods(name: str, values: Floats) -> bool:
     """origination_month does, whatever it counts from. A bare `month` may be the term, unless it runs from 1 to 12."""
+    if _COUNT_NAME.search(" ".join(words(name))):
+        return False
     found = set(words(name)) - _FILLERS
     units = found & _UNITS
     if not units or not found <= _UNITS | _EVENTS:

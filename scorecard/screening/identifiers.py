@@ -14,10 +14,11 @@ _RECORD = (
     "file|listing|ln|loan|member|obs|order|person|policy|rec|record|ref|reference|row|seq|sequence|serial|unique|user"
 )
 _NUMBER = "no|nr|nbr|num|number|ref|reference|seq|#"
+_CHECK_DIGIT = "(?:[ _.-]?(?:chk|check)[ _.-]?(?:dgt|digit))?"
 ID_NAME = re.compile(
     rf"{_EDGE}(?i:id|uid|uuid|guid|identifier){_EDGE}"
     rf"|{_EDGE}(?i:key|serial|rownames?)$"
-    rf"|{_EDGE}(?i:(?:{_RECORD})[ _.-]?(?:{_NUMBER}|id|key|code|index|idx))[.\d]*$"
+    rf"|{_EDGE}(?i:(?:{_RECORD})[ _.-]?(?:{_NUMBER}|id|key|code|index|idx){_CHECK_DIGIT})[.\d]*$"
     r"|^(?i:index|idx)$|^(?i:unnamed: )"
 )
 # A count can be named so too, as in enquiries_number.

@@ -56,10 +56,10 @@ def leak_in_numbers(column: Floats, bad: Mask, weight: Floats | None, special: t
     """The leak in words, or nothing. It goes by single values, which no choice of bins can hide."""
     if bad.sum() < _LEAST_BADS or bad.all():
         return ""
-    sides = [_running(column[rows], None if weight is None else weight[rows]) for rows in (~bad, bad)]
+    places = np.flatnonzero(~bad), np.flatnonzero(bad)  # several times quicker to take by than a mask
+    sides = [_running(column.take(rows), None if weight is None else weight.take(rows)) for rows in places]
     # Only a value that some bad has can mark bads. NaN sorts last, so the rows below it are the filled ones.
-    values = sides[BAD][0]
-    values = values[np.append(True, values[1:] != values[:-1]) & ~np.isnan(values)]
+    values = _telling_values(sides, special)
     below, up_to = _before(sides, values, "left"), _before(sides, values, "right")
     filled = _before(sides, np.nan, "left")
     totals, at = np.array([running[-1] for _, running in sides]), up_to - below
@@ -75,6 +75,23 @@ def leak_in_numbers(column: Floats, bad: Mask, weight: Floats | None, special: t
             best = passed[np.argmax(bad_share - _RANGES.ratio * good_share)]
             return _worded(f"A value of {number_label(values[best])} or {direction}", counts[best], totals)
     return ""
+
+
+def _telling_values(sides: list[tuple[Floats, Floats]], special: tuple[float, ...]) -> Floats:
+    """The values among the bads that can mark a leak: those that repeat, and those beyond nearly all the goods.
+
+    The goods' median is one too, since a value that nearly all of them share can be rare among the bads.
+    """
+    (goods, good_weight), (bads, bad_weight) = sides[GOOD], sides[BAD]
+    starts = np.flatnonzero(np.append(True, bads[1:] != bads[:-1]) & ~np.isnan(bads))
+    values, filled = bads[starts], good_weight[goods.searchsorted(np.nan)]
+    if special or filled <= good_weight[-1] / _VALUES.ratio * 2:  # the goods' quantiles are then no guide
+        return values
+    weights = np.diff(bad_weight[np.append(starts, bads.searchsorted(np.nan))])
+    tail = good_weight[-1] / _RANGES.ratio + _ROUNDING
+    low, median, high = goods[good_weight.searchsorted([tail, filled / 2, filled - tail]) - 1]
+    common = weights >= _LEAST_BADS_IN_A_VALUE - _ROUNDING
+    return values[common | (values <= low) | (values == median) | (values >= high)]
 
 
 def _running(values: Floats, weight: Floats | None) -> tuple[Floats, Floats]:

@@ -8,8 +8,9 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 def words(text: str) -> list[str]:
     """ApprovalFY, approval_fy and "Approval FY 2" all give approval and fy. Accents are dropped."""
-    plain = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
-    return [word.lower() for word in _WORD.findall(plain)]
+    if not text.isascii():
+        text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
+    return [word.lower() for word in _WORD.findall(text)]
 
 
 def vocabulary(text: str) -> frozenset[str]:

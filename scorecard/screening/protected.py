@@ -12,11 +12,15 @@ from scorecard.screening.names import vocabulary, words
 _WHOSE = "(?:co)?(?:app|appl|applicant|borrower|client|cust|customer|is|code)?"
 _WHAT = "(?:code|cd|flag|group|id|ind|stat|status|type)?"
 _NAMES = {
-    "sex": "sex|sexo|sexe|gender|genero|geschlecht|male|female|woman",
-    "race or ethnicity": "race|racial|ethnic|ethnicity|hispanic|latino|caste|skin ?colou?r",
-    "religion": "religion|religious|creed",
+    "sex": "sex|sexo|sexe|sesso|gender|genero|geschlecht|geslacht|male|female|woman|women",
+    "race or ethnicity": (
+        "race|raza|racial|ethnic(?:ity|origin)?|etnia|hispanic|latino|caste|skin ?colou?r|"
+        "minority(?! (?:interest|share|stake))"
+    ),
+    "religion": "religion|religiao|religious|creed",
     "nationality": (
-        "nationality|citizen|citizenship|foreigner|foreign ?(?:worker|national|born)|national ?origin|immigrant|"
+        "nationality|nationalite|nacionalidade?|(?<!senior )citizen|citizenship|foreigner|immigrant|"
+        "foreign ?(?:worker|national|born)|national ?origin|"
         "(?:native|birth) ?country|country ?(?:of ?)?birth"
     ),
     "marital status": (
@@ -55,7 +59,7 @@ _WHOLE_SETS = {
     frozenset("msdw"): "marital status",
     vocabulary("white black"): "race or ethnicity",
 }
-_NO_ANSWER = vocabulary("u x o n na xna unk unknown other others none missing undisclosed declined refused")
+_NO_ANSWER = vocabulary("u x o n na xna unk unknown other others none missing undisclosed declined refused joint")
 _NO_ANSWER_PHRASE = re.compile(r"\bnot (?:to say|provided|available|applicable|stated|known)\b|^n a$|^non ?binary$")
 _MOST = 0.7
 

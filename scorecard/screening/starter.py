@@ -16,7 +16,8 @@ from scorecard.data.load import Dataset
 from scorecard.data.sample import sample
 from scorecard.errors import DataError
 from scorecard.model.fragment import as_yaml
-from scorecard.screening.counting import ID_NAME, Profile, profile
+from scorecard.screening.counting import Profile, profile
+from scorecard.screening.identifiers import ID_NAME
 from scorecard.screening.weights import WeightGuess, guess_weight
 from scorecard.wording import listed
 
@@ -42,7 +43,7 @@ _OPTIONS = """
 class _Doubt(Enum):
     """A guess about a column that may be wrong, in the words of the config and the terminal."""
 
-    IDENTIFIER = "unique in most rows, so it stays out of the card"
+    IDENTIFIER = "looks like an identifier, so it stays out of the card"
     SPECIAL = "the values under special look like codes, not amounts; remove any that are real"
     PADDED = "numbers with leading zeros, read as codes; for counts or amounts set type: numeric"
     MIXED = "numbers and words, read as categories; for amounts set type: numeric and list the words under data.missing"

@@ -177,3 +177,16 @@ def test_columns_that_cannot_enter_do_not_shrink_the_sample(monkeypatch):
 def test_repeated_values_far_from_the_rest_are_suspected_codes(rest, codes):
     values = np.append(rest, np.repeat(codes, 20)).astype(float)
     assert suspected_codes(Distribution.of(values, None), len(values)) == codes
+
+
+def test_names_and_answers_from_lenders_files():
+    frame = LOANS.assign(
+        LoanNr_ChkDgt=RANDOM.integers(10**9, 10**10, ROWS),
+        is_minority=ROW % 2,
+        derived=among("Male", "Joint", "Female", "Joint", "Sex Not Available"),
+        SeniorCitizen=ROW % 2,
+        minority_interest=AMOUNT,
+        month_on_book=DAY // 60,
+        num_app_month=DAY % 5,
+    )
+    assert bars(frame) == {"LoanNr_ChkDgt": "identifier", "is_minority": "protected", "derived": "protected"}
