@@ -7,17 +7,20 @@ import pandas as pd
 
 from scorecard import api
 from scorecard.columns import Floats
-from scorecard.config import Reading
+from scorecard.config import Reading, Settings
+from scorecard.config_file import validated
 from scorecard.data.batch import Batch
 from scorecard.data.formats.frame import FrameSource
-from scorecard.data.fresh import Incoming
+from scorecard.data.load import load_dataset
 from scorecard.data.numbers import Style
+from scorecard.engine import LocalEngine
 from scorecard.errors import DataError
 from scorecard.labels import name_key
 from scorecard.model.scale import factor, offset
 from scorecard.model.scoring import bin_codes
 from scorecard.screening.flags import DATE_LIKE, IDENTIFIER, LEAKAGE
 from scorecard.screening.names import vocabulary
+from scorecard.screening.screen import screen_book
 from scorecard.wording import listed
 
 try:
@@ -161,26 +164,35 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
         training = self._training(X, y, sample_weight)
-        screening = api.screen(**training, screening={"bins": self.bins})
+        source = FrameSource(training["frame"])
+        sections = {
+            "data": {"weight": training["weight"]},
+            "target": {"column": _TARGET, "bad": 1},
+            "features": training["features"],
+            "screening": {"bins": self.bins},
+        }
+        dataset = load_dataset(source, validated(Settings, sections, "the call"), LocalEngine())
+        screening = screen_book(dataset.book, None, dataset.settings)
         if not screening.permitted:
             barred = listed(f"{name} ({screen.barred})" for name, screen in screening.features.items())
             raise DataError(
                 f"No column can be encoded: {barred or 'X holds only dates'}. Accept any that is fit for use, "
                 "with features={NAME: {'accept': 'why'}}."
             )
-        places = FrameSource(training["frame"]).positions
+        places = source.positions
         names = sorted(screening.permitted, key=lambda name: places[name_key(name)])
         # The screening's sample of rows stays behind, so that a pickled encoder holds no applicant's data.
         self.screens_ = [screening.features[name] for name in names]
         self.positions_ = [places[name_key(name)] for name in names]
+        self.decimal_ = dataset.decimal
         return self
 
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self, "screens_")
         names = [screen.name for screen in self.screens_]
-        numeric = [screen.name for screen in self.screens_ if screen.bins.kind == "numeric"]
-        incoming = Incoming.of(FrameSource(self._frame(X)), Reading(percent=names), names, numeric)
-        parts = [self._encoded(batch, incoming.style) for batch in incoming.source.batches(names)]
+        reading = Reading(decimal=self.decimal_, percent=names)
+        style = Style.for_scoring(reading, reading.decimal)
+        parts = [self._encoded(batch, style) for batch in FrameSource(self._frame(X)).batches(names)]
         return np.vstack([np.empty((0, len(names))), *parts])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:

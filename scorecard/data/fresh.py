@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from scorecard.config import Reading
-from scorecard.data.arrow import is_number
 from scorecard.data.batch import Source
 from scorecard.data.formats.text import TextSource
-from scorecard.data.numbers import Marks, Style, parse_numbers, refuse_ambiguous
+from scorecard.data.numbers import Marks, Style, refuse_ambiguous
 
 
 @dataclass(frozen=True)
@@ -17,30 +16,12 @@ class Incoming:
     style: Style
 
     @classmethod
-    def of(
-        cls,
-        source: Source,
-        reading: Reading,
-        names: Sequence[str],
-        numeric: Sequence[str] = (),
-        *,
-        strict: bool = False,
-    ) -> "Incoming":
-        """The mark is the reading's own. Failing that it is the comma between semicolons, and otherwise the point.
-
-        Any `numeric` columns are checked at once, for a caller that won't `check` them as it reads.
-        """
+    def of(cls, source: Source, reading: Reading, names: Sequence[str], *, strict: bool = False) -> "Incoming":
+        """The mark is the reading's own. Failing that it is the comma between semicolons, and otherwise the point."""
         source.require(names, "The card needs each of its characteristics.")
         semicolons = isinstance(source, TextSource) and source.layout.separator == ";"
         decimal = reading.decimal or ("," if semicolons else ".")
-        incoming = cls(source, reading, Style.for_scoring(reading, decimal, strict=strict))
-        marks = dict.fromkeys(numeric, Marks())
-        for batch in source.batches(numeric) if numeric else ():
-            for name in numeric:
-                if not is_number((raw := batch.column(name)).type):
-                    marks[name] += parse_numbers(raw, incoming.style).marks
-        incoming.check(marks)
-        return incoming
+        return cls(source, reading, Style.for_scoring(reading, decimal, strict=strict))
 
     def optional(self, name: str | None) -> str | None:
         return name if name and name in self.source else None

@@ -145,8 +145,8 @@ def _restored(values: Floats) -> Floats:
     with np.errstate(over="ignore"):
         narrow = values.astype(np.float32)
         eighths = narrow * _EIGHTHS
-    rows = np.flatnonzero((narrow == values) & (eighths != np.rint(eighths)))
-    if len(rows):
+    fractional = eighths > np.floor(eighths)
+    if fractional.any() and len(rows := np.flatnonzero(fractional & (narrow == values))):
         values = values.copy()
         values[rows] = _widen(narrow[rows])
     return values

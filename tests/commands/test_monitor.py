@@ -26,9 +26,7 @@ def card():
 
 
 def watch(card, frame):
-    return monitor(
-        card, Incoming.of(FrameSource(frame), card.reading, card.features, card.scorer.numeric), LocalEngine(), 0.25
-    )
+    return monitor(card, Incoming.of(FrameSource(frame), card.reading, card.features), LocalEngine(), 0.25)
 
 
 def shifts(card, frame):

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.figure import Figure
 from pytest import approx
@@ -101,3 +102,11 @@ def test_results_show_as_tables_and_plots(make):
     overview, one = Figure().subplots(2)
     assert "region" in [label.get_text() for label in result.plot(ax=overview).get_yticklabels()]
     assert "Missing" in [label.get_text() for label in result.plot("income", ax=one).get_yticklabels()]
+
+
+def test_the_encoder_keeps_the_decimal_mark_of_its_training_rows():
+    amounts = pd.DataFrame({"x": [f"{10 * row},5" for row in range(200)]})
+    encoder = WoeEncoder().fit(amounts, [0, 0, 0, 1] * 25 + [0, 1] * 50)
+    as_text = encoder.transform(pd.DataFrame({"x": ["1,250", "1.500"]}))
+    assert as_text.tolist() == encoder.transform(pd.DataFrame({"x": [1.25, 1500]})).tolist()
+    assert as_text[0] != as_text[1]

@@ -172,3 +172,14 @@ def test_zeros_that_a_spreadsheet_program_saved_are_read(formulas, tmp_path):
         for name in written.namelist():
             saved.writestr(name, written.read(name).replace(b' fullCalcOnLoad="1"', b""))
     assert values(load(tmp_path / "saved.xlsx")) == [0, 0]
+
+
+@pytest.mark.parametrize("other", [2, "none given"])
+def test_a_number_cell_is_one_category_whatever_lies_beside_it(tmp_path, other):
+    with xlsxwriter.Workbook(tmp_path / "loans.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        for number, row in enumerate([("x", "y", "bad"), (1.5, 1.234, 0), (other, 1e-7, 1)]):
+            sheet.write_row(number, 0, row)
+    dataset = load(tmp_path / "loans.xlsx", data={"decimal": ","}, features={"x": {"type": "categorical"}})
+    assert values(dataset)[0] == "1,5"
+    assert values(dataset, "y") == [1.234, 1e-7]

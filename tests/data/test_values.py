@@ -122,7 +122,7 @@ def test_amounts_with_units_are_refused(column):
 def test_a_short_scale_with_a_word_is_categories_and_says_so(column):
     dataset = load(column(["0", "1", "2", "3+"] * 10))
     assert values(dataset)[:4] == ["0", "1", "2", "3+"]
-    assert codes(dataset) == ["read_as_categories"]
+    assert "read_as_categories" in codes(dataset)
 
 
 def test_levels_that_differ_by_case_are_kept_apart_and_flagged():

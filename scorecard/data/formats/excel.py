@@ -16,7 +16,7 @@ from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTyp
 from xlsxwriter.utility import xl_col_to_name
 
 from scorecard.config import Reading
-from scorecard.data.arrow import cell_text, from_cells, is_text
+from scorecard.data.arrow import cell_text, from_cells
 from scorecard.data.batch import Batch, Source, batch_rows
 from scorecard.data.formats.footer import TAIL_ROWS, TailRow, footer_length
 from scorecard.data.formats.formulas import uncalculated
@@ -31,6 +31,8 @@ from scorecard.wording import listed, suggestion
 class ExcelSource(Source):
     def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
         self.decimal = reading.decimal
+        # These are read only to draw the split, for which a formula's result doesn't matter.
+        self._ignored = set(map(name_key, reading.ignore)) - set(map(name_key, expected))
         wanted = [*expected, *(reading.columns or ())]
         with _explained(path), CalamineWorkbook.from_path(path) as workbook:
             self.sheet, header = _choose_sheet(path.name, workbook, reading.sheet, wanted)
@@ -72,7 +74,7 @@ class ExcelSource(Source):
     def _check_calculated(self, names: Sequence[str]) -> None:
         for name in names:
             letters = xl_col_to_name(self.sheet.start[1] + self.positions[name_key(name)])
-            if row := self._uncalculated.get(letters):
+            if name_key(name) not in self._ignored and (row := self._uncalculated.get(letters)):
                 raise DataError(
                     f"{self.title}: the formula in {letters}{row} has no saved result, or only the 0 that stands in "
                     "for one. Open the workbook in a spreadsheet program, recalculate it (Ctrl+Shift+F9 in "
@@ -90,11 +92,14 @@ def _explained(path: Path) -> Iterator[None]:
 
 def _column(cells: Sequence[Any], decimal: str | None) -> pa.Array:
     values = [cell.value if type(cell) is CellError else None if cell == "" else cell for cell in cells]
-    column = from_cells(values)
-    if decimal == "," and is_text(column.type):
-        # Number cells among text become text, which must then have the same decimal mark.
-        return from_cells([str(cell_text(cell)).replace(".", ",") if type(cell) is float else cell for cell in values])
-    return column
+    if decimal == ",":
+        # A fraction is spelled as the sheet shows it, so that it is the same category with or without text around it.
+        values = [_with_comma(cell) if type(cell) is float and not cell.is_integer() else cell for cell in values]
+    return from_cells(values)
+
+
+def _with_comma(number: float) -> str:
+    return str(cell_text(number)).replace(".", ",")
 
 
 def _head(sheet: Any) -> list[list[str]]:
