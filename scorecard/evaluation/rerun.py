@@ -16,7 +16,7 @@ from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
-from scorecard.model.card import Baseline
+from scorecard.model.card import Baseline, Card
 
 # The share of its Gini that the earlier card may lose.
 _GINI_LOSS = 0.25
@@ -78,6 +78,8 @@ def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
         if shift.exceeds(SHIFTED):
             text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {largest_move(shift)}"
             yield Finding("rerun_shift", text, shift.name)
+    if run.settings.evaluation.test_from:
+        yield from _recent_rows(run, card, earlier)
     then = min(gini for gini in (card.baseline.train_gini, card.baseline.test_gini) if gini is not None)
     gini, (low, high) = gini_of(census.outcomes.by_score()), auc_interval(census.outcomes)
     # The whole width of Gini's interval, since the earlier figure was uncertain too.
@@ -86,3 +88,14 @@ def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
             f"The card of run {earlier.name} has a Gini of {gini:.2f} on the new rows, against {then:.2f} on its own."
         )
         yield Finding("rerun_gini", text)
+
+
+def _recent_rows(run: Development, card: Card, earlier: SavedRun) -> Iterator[Finding]:
+    """New months fall among the out-of-time test rows, so a column that broke lately shows only there."""
+    recorded = earlier.summary["metrics"]["test"].get("feature_psi", {})
+    then = {name_key(name): psi for name, psi in recorded.items()}
+    census = total(book_census(card.scorer, run.dataset.book.take(run.in_test)).values())
+    for shift in measure_drift(card, census, run.card.baseline.bad_factor).features:
+        if (before := then.get(name_key(shift.name))) is not None and shift.exceeds(before + SHIFTED):
+            text = f"On the test rows its PSI is {shift.psi:.2f}, against {before:.2f} in run {earlier.name}."
+            yield Finding("rerun_shift", f"{text} {largest_move(shift)}", shift.name)

@@ -80,7 +80,11 @@ def _performance(performance: Performance) -> dict[str, Any]:
 
 
 def _test(run: Development) -> dict[str, Any]:
-    return _performance(run.test.performance) | {"psi": run.test.drift.shifts[0].psi} if run.test else {}
+    if not run.test:
+        return {}
+    drift = run.test.drift
+    by_feature = {shift.name: shift.psi for shift in drift.features}
+    return _performance(run.test.performance) | {"psi": drift.shifts[0].psi, "feature_psi": by_feature}
 
 
 def _resampled(resampled: Resampled | None, noun: str) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from scorecard.evaluation.resampling import cross_validate
 from scorecard.findings import LEVEL_OF
 from scorecard.metrics.ranking import auc_of, gini_of
 from scorecard.model.scores import ScoreCounts
+from scorecard.report.run_summary import run_summary
 from tests.books import ROOT, loans, three_values
 
 
@@ -133,9 +134,7 @@ def test_public_sets_never_stop(shared_data, name):
 
 def saved(run):
     config = run.dataset.plan.settings.model_dump(mode="json")
-    return SavedRun(
-        "earlier", {"config": config, "rows": len(run.in_test), "bads": run.dataset.lots.bad.sum()}, run.card
-    )
+    return SavedRun("earlier", run_summary(Outcome(run, None, None, Gates())) | {"config": config}, run.card)
 
 
 def rerun(before, after, changed=None, **sections):
@@ -168,6 +167,13 @@ def test_a_rerun_whose_weights_were_lost_is_caught():
     frame, data = loans(4000).assign(w=lambda d: np.where(d["bad"], 1, 10)), {"weight": "w"}
     assert ("rerun_bad_rate", None) in rerun(frame, frame.assign(w=1), data=data)
     assert not rerun(frame, frame.assign(w=100 * frame["w"]), data=data)
+
+
+def test_a_column_that_broke_in_the_out_of_time_rows_is_caught():
+    frame, month = dated()
+    broken = frame.assign(debt=frame["debt"] * np.where(month >= 24, 100, 1))
+    sections = {"data": {"date": "opened"}, "evaluation": {"test_from": "2024-01-01"}}
+    assert rerun(frame, broken, **sections) == {("rerun_shift", "debt")}
 
 
 def test_sound_reruns_pass():
