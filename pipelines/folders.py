@@ -150,11 +150,8 @@ def _read_summary(folder: Path) -> dict[str, Any]:
 
 
 def latest_run(output: Path) -> SavedRun | None:
-    """The run that `latest` holds, under its own name, if there is one and it opens."""
-    try:
-        return _open_folder(output / LATEST)
-    except ConfigError:
-        return None
+    """The run that `latest` holds, under its own name, if it holds any."""
+    return _open_folder(output / LATEST) if (output / LATEST).is_dir() else None
 
 
 def earlier_run(output: Path) -> SavedRun | None:

@@ -9,12 +9,13 @@ from pipelines.inputs import open_engine, read_dataset, resolved
 from pipelines.terminal import bullets, nearby, progress, say
 from scorecard.changes import SavedRun, changes
 from scorecard.config import Config
-from scorecard.evaluation.development import develop
+from scorecard.errors import ConfigError
+from scorecard.evaluation.development import Development, develop
 from scorecard.evaluation.outcome import Outcome
 from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.resampling import cross_validate, out_of_bag
 from scorecard.files import draft_folder
-from scorecard.findings import stops
+from scorecard.findings import Finding, stops
 from scorecard.model.fragment import bins_fragment
 from scorecard.report.painter import Painter
 from scorecard.report.run_plots import run_plots
@@ -32,8 +33,7 @@ def run(config: Config, painter: Painter, *, accept_changes: bool) -> bool:
         painter.paint(run_plots(development))
         resampling = (dataset.book, dataset.lots, development.settings, step)
         folds, refits = cross_validate(*resampling), out_of_bag(*resampling)
-        replaced = latest_run(config.output)
-        rerun = check_rerun(development, replaced) if replaced else []
+        rerun = _against_latest(development, config.output)
         if accept_changes:
             rerun = [replace(finding, accepted="run with --accept-changes") for finding in rerun]
         outcome = Outcome(development, folds, refits, config.gates, rerun)
@@ -48,6 +48,14 @@ def run(config: Config, painter: Painter, *, accept_changes: bool) -> bool:
         lines = [finding.with_level() for finding in stopped]
         say([*lines, "The outputs are written, but latest was not moved."], error=True)
     return not stopped
+
+
+def _against_latest(development: Development, output: Path) -> list[Finding]:
+    try:
+        replaced = latest_run(output)
+    except ConfigError as error:
+        return [Finding("rerun_unchecked", f"The new card can't be checked against the one in latest. {error}")]
+    return check_rerun(development, replaced) if replaced else []
 
 
 def _write(draft: Path, outcome: Outcome, record: dict[str, Any], painter: Painter) -> None:

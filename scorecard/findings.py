@@ -21,6 +21,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "rerun_shift": _RERUN,
         "rerun_rows": _RERUN,
         "rerun_bad_rate": _RERUN,
+        "rerun_unchecked": "Find out who changed it, then rerun with --accept-changes.",
         "shifted": _UPSTREAM,
         "neutral_points": _UPSTREAM,
         "unscored": "Mend those values and score the rows again.",

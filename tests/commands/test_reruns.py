@@ -100,3 +100,10 @@ def test_diff_and_the_changes_sheet(config, command):
 def test_a_run_folder_of_format_1_opens(config, command):
     result = command("diff", ROOT / "tests" / "formats" / "1", latest(config))
     assert result.exit_code == 0 and "Rows: 1000 -> 2000" in result.stdout
+
+
+def test_a_latest_that_no_longer_opens_is_not_replaced_in_silence(config, command):
+    (latest(config) / "model.json").write_text("{}")
+    result = command("run", config)
+    assert result.exit_code == 4 and "can't be checked" in result.stderr
+    assert command("run", config, "--accept-changes").exit_code == 0

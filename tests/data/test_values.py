@@ -55,8 +55,15 @@ def test_an_ambiguous_mark_needs_the_setting(column, texts, separator, with_poin
     assert values(load(path, data={"decimal": ","})) == with_comma
 
 
-@given(st.lists(st.floats(allow_nan=False), min_size=1), st.sampled_from(".,"))
-def test_any_float_reads_back_exactly(floats, mark):
+def could_be_float32(value):
+    """Such a value is read as the short decimal that it stood for."""
+    return abs(value) < 1e38 and value % 0.125 != 0 and float(np.float32(value)) == value
+
+
+@given(
+    st.lists(st.floats(allow_nan=False).filter(lambda x: not could_be_float32(x)), min_size=1), st.sampled_from(".,")
+)
+def test_any_other_float_reads_back_exactly(floats, mark):
     texts = pa.array([repr(value).replace(".", mark) for value in floats])
     assert plain(parse_numbers(texts, Style(mark)).values) == floats
 
