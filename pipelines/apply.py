@@ -9,13 +9,13 @@ import pyarrow as pa
 from pipelines.folders import check_output
 from pipelines.inputs import open_engine, open_incoming, rescoring
 from pipelines.terminal import left_out, progress, say
-from scorecard.data.fresh import Incoming
-from scorecard.engine import Engine
+from scorecard.card.card import Card, load, model_file
+from scorecard.data.scoring_input import Incoming
+from scorecard.engines.local import Engine
 from scorecard.errors import ConfigError, DataError
-from scorecard.evaluation.applying import Scored, score_batch
 from scorecard.files import replacing
 from scorecard.findings import stops
-from scorecard.model.card import Card, load, model_file
+from scorecard.monitoring.applying import Scored, score_batch
 from scorecard.report.scores_file import MAX_SHEET_ROWS, writer_for
 
 

@@ -15,7 +15,7 @@ import click
 from pipelines.terminal import say
 from scorecard import ScorecardError, __version__
 from scorecard.errors import DataError
-from scorecard.evaluation.thresholds import APPLY_MAX_PSI, MAX_ODDS_RATIO, MIN_GINI_RATIO, MONITOR_MAX_PSI
+from scorecard.monitoring.thresholds import APPLY_MAX_PSI, MAX_ODDS_RATIO, MIN_GINI_RATIO, MONITOR_MAX_PSI
 
 GATE_FAILED = 4
 _PATH = click.Path(path_type=Path, readable=False)
@@ -93,10 +93,10 @@ def cli() -> None:
 @_set_option("model.max_bins=6")
 def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool, changes: tuple[str, ...]) -> bool:
     """Build a scorecard, a workbook and plots from a config."""
-    from scorecard.report.painter import Painter
+    from scorecard.report.plots.renderer import Painter
 
     with Painter() as painter:
-        from scorecard.config_file import load_config
+        from scorecard.config.loading import load_config
 
         settings = load_config(config, changes, data, out)
         from pipelines.folders import check_folder
@@ -159,7 +159,7 @@ def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, chan
 @_set_option("data.date=applied_on or engine=dask")
 def monitor(model: Path, data: Path, out: Path, changes: tuple[str, ...], **limits: float) -> bool:
     """Report how far new data has drifted from a model's baseline."""
-    from scorecard.report.painter import Painter
+    from scorecard.report.plots.renderer import Painter
 
     with Painter() as painter:
         from pipelines.monitor import run_monitor
@@ -203,10 +203,10 @@ def export(model: Path, kind: str, dialect: str | None, table: str | None, out: 
 @_set_option("compare.parameters.tree.max_depth=4")
 def compare(config: Path, data: Path | None, out: Path | None, changes: tuple[str, ...]) -> None:
     """Compare the scorecard with machine-learning challengers."""
-    from scorecard.report.painter import Painter
+    from scorecard.report.plots.renderer import Painter
 
     with Painter() as painter:
-        from scorecard.config_file import load_config
+        from scorecard.config.loading import load_config
 
         settings = load_config(config, changes, data, out)
         from pipelines.compare import run_compare

@@ -7,12 +7,12 @@ from pathlib import Path
 from pipelines.folders import check_folder, publish, write_summary
 from pipelines.inputs import open_engine, read_dataset, resolved
 from pipelines.terminal import nearby, progress, say
-from scorecard.config import Config
+from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.files import draft_folder
-from scorecard.report.painter import Painter
+from scorecard.report.excel.sheet import Report
+from scorecard.report.plots.renderer import Painter
 from scorecard.report.shared import versions
-from scorecard.report.sheet import Report
 
 
 def run_compare(config: Config, output: Path, painter: Painter) -> None:
@@ -22,10 +22,10 @@ def run_compare(config: Config, output: Path, painter: Painter) -> None:
         )
     from scorecard.compare.challengers import grids
     from scorecard.compare.comparison import compare
-    from scorecard.report.compare_pictures import compare_plots
-    from scorecard.report.compare_summary import compare_summary
-    from scorecard.report.compare_words import failures, headline
-    from scorecard.report.compare_workbook import fill_workbook
+    from scorecard.report.compare.plots import compare_plots
+    from scorecard.report.compare.summary import compare_summary
+    from scorecard.report.compare.text import failures, headline
+    from scorecard.report.compare.workbook import fill_workbook
 
     check_folder(output, "compare")
     to_try = grids(config.compare)

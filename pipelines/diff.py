@@ -6,7 +6,7 @@ from typing import Any
 
 from pipelines.folders import open_run
 from pipelines.terminal import say
-from scorecard.changes import changes
+from scorecard.evaluation.changes import changes
 
 
 def diff(old: Path, new: Path) -> None:

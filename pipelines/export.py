@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from pipelines.folders import check_output
+from scorecard.card.card import Card, load, model_file
 from scorecard.errors import ConfigError
 from scorecard.export.check_rows import check_rows, write_check_rows
 from scorecard.export.pmml import to_pmml
 from scorecard.export.sql import DEFAULT_DIALECT, DEFAULT_TABLE, to_sql
 from scorecard.files import real, replacing
-from scorecard.model.card import Card, load, model_file
 from scorecard.wording import shown
 
 FORMATS = ("sql", "pmml")

@@ -14,10 +14,10 @@ from pathlib import Path
 from typing import Any, Literal
 
 from pipelines.terminal import say
-from scorecard.changes import SavedRun
+from scorecard.card.card import load
 from scorecard.errors import ConfigError, StaleLatestError
+from scorecard.evaluation.changes import SavedRun
 from scorecard.files import draft_folder, flush, locked, real
-from scorecard.model.card import load
 
 LATEST = "latest"
 Command = Literal["run", "monitor", "compare"]

@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from pipelines.terminal import progress, say
-from scorecard.config import Settings
-from scorecard.config_file import apply_changes, validated
+from scorecard.config.loading import apply_changes, validated
+from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.memory import check_fits
-from scorecard.data.read import open_source
-from scorecard.engine import LocalEngine
+from scorecard.data.sources.opening import open_source
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError, DataError
 from scorecard.files import replacing
-from scorecard.screening.starter import starter_config
+from scorecard.starter.first_config import starter_config
 from scorecard.wording import counted
 
 

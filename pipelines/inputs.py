@@ -9,17 +9,17 @@ from typing import Any
 
 from pipelines.folders import check_output
 from pipelines.terminal import say
-from scorecard.config import Computing, Config, Reading, Rescoring
-from scorecard.config_file import apply_changes, validated
-from scorecard.data.formats.layout import is_found_unaided
-from scorecard.data.fresh import Incoming
+from scorecard.card.card import Card
+from scorecard.config.loading import apply_changes, validated
+from scorecard.config.settings import Computing, Config, Reading, Rescoring
 from scorecard.data.load import Dataset, load_dataset
 from scorecard.data.memory import check_fits
-from scorecard.data.read import open_source
-from scorecard.engine import Engine, LocalEngine
+from scorecard.data.scoring_input import Incoming
+from scorecard.data.sources.layout import is_found_unaided
+from scorecard.data.sources.opening import open_source
+from scorecard.engines.local import Engine, LocalEngine
 from scorecard.errors import ConfigError, DataError, FewerFieldsError
 from scorecard.labels import name_key
-from scorecard.model.card import Card
 
 
 @contextmanager
@@ -28,7 +28,7 @@ def open_engine(computing: Computing) -> Iterator[Engine]:
         yield LocalEngine()
         return
     try:
-        from scorecard.dask_engine import connect
+        from scorecard.engines.dask import connect
     except ModuleNotFoundError:
         raise ConfigError(
             'engine: dask needs the dask extra. In the package\'s folder, run: pip install ".[dask]"'

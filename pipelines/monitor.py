@@ -6,15 +6,15 @@ from pathlib import Path
 from pipelines.folders import LATEST, check_folder, check_output, publish, write_summary
 from pipelines.inputs import file_record, open_engine, open_incoming, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
+from scorecard.card.card import load, model_file
 from scorecard.errors import ConfigError
-from scorecard.evaluation.monitoring import monitor
 from scorecard.files import draft_folder, real
 from scorecard.findings import stops
-from scorecard.model.card import load, model_file
-from scorecard.report.monitor_report import fill_workbook, headline, monitor_plots, monitor_summary
-from scorecard.report.painter import Painter
+from scorecard.monitoring.result import monitor
+from scorecard.report.excel.sheet import Report
+from scorecard.report.monitor.report import fill_workbook, headline, monitor_plots, monitor_summary
+from scorecard.report.plots.renderer import Painter
 from scorecard.report.shared import versions
-from scorecard.report.sheet import Report
 
 
 def run_monitor(

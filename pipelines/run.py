@@ -7,22 +7,22 @@ from typing import Any
 from pipelines.folders import earlier_run, latest_run, plain, publish, write_summary
 from pipelines.inputs import open_engine, read_dataset, resolved
 from pipelines.terminal import bullets, nearby, progress, say
-from scorecard.changes import SavedRun, changes
-from scorecard.config import Config
+from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
-from scorecard.evaluation.development import Development, develop
-from scorecard.evaluation.outcome import Outcome
+from scorecard.evaluation.changes import SavedRun, changes
+from scorecard.evaluation.holdout import Development, develop
 from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.resampling import cross_validate, out_of_bag
+from scorecard.evaluation.result import Outcome
 from scorecard.files import draft_folder
 from scorecard.findings import Finding, stops
-from scorecard.model.fragment import bins_fragment
-from scorecard.report.painter import Painter
-from scorecard.report.run_plots import run_plots
-from scorecard.report.run_summary import headline, run_summary
-from scorecard.report.run_workbook import fill_workbook
+from scorecard.report.excel.sheet import Report
+from scorecard.report.plots.renderer import Painter
+from scorecard.report.run.bins_yaml import bins_fragment
+from scorecard.report.run.plots import run_plots
+from scorecard.report.run.summary import headline, run_summary
+from scorecard.report.run.workbook import fill_workbook
 from scorecard.report.shared import versions
-from scorecard.report.sheet import Report
 
 
 def run(config: Config, painter: Painter, *, accept_changes: bool) -> bool:

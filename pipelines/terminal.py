@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from scorecard.wording import counted
 
 if TYPE_CHECKING:
-    from scorecard.data.batch import Source
+    from scorecard.data.sources.base import Source
 
 _SECONDS_BETWEEN_LIKE_LINES = 10
 _FINDINGS_SHOWN = 5

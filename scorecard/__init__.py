@@ -8,7 +8,7 @@ from scorecard.errors import ConfigError, DataError, ScorecardError
 if TYPE_CHECKING:
     from scorecard import metrics
     from scorecard.api import fit, screen
-    from scorecard.model.card import Card, load
+    from scorecard.card.card import Card, load
     from scorecard.sklearn import ScorecardClassifier as ScorecardClassifier
     from scorecard.sklearn import WoeEncoder as WoeEncoder
 
@@ -16,7 +16,7 @@ __version__ = "0.2.0"
 __all__ = ["Card", "ConfigError", "DataError", "ScorecardError", "fit", "load", "metrics", "screen"]
 
 # Loaded on first use, so that `scorecard --help` need not wait for pandas.
-_HOMES = {"fit": "api", "screen": "api", "Card": "model.card", "load": "model.card"}
+_HOMES = {"fit": "api", "screen": "api", "Card": "card.card", "load": "card.card"}
 _HOMES |= {"ScorecardClassifier": "sklearn", "WoeEncoder": "sklearn"}
 
 

@@ -4,13 +4,13 @@ from typing import Any
 
 import pandas as pd
 
-from scorecard.config import Settings
-from scorecard.config_file import validated
-from scorecard.data.formats.frame import FrameSource
+from scorecard.card.card import Card
+from scorecard.config.loading import validated
+from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset, load_dataset
-from scorecard.engine import LocalEngine
-from scorecard.model.build import fit_card
-from scorecard.model.card import Card
+from scorecard.data.sources.frame import FrameSource
+from scorecard.engines.local import LocalEngine
+from scorecard.fitting.build import fit_card
 from scorecard.screening.screen import Screening, screen_book
 
 

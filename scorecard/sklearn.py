@@ -6,18 +6,18 @@ import numpy as np
 import pandas as pd
 
 from scorecard import api
+from scorecard.card.scale import factor, offset
+from scorecard.card.scorer import bin_codes
 from scorecard.columns import Floats
-from scorecard.config import Reading, Settings
-from scorecard.config_file import validated
-from scorecard.data.batch import Batch
-from scorecard.data.formats.frame import FrameSource
+from scorecard.config.loading import validated
+from scorecard.config.settings import Reading, Settings
 from scorecard.data.load import load_dataset
-from scorecard.data.numbers import Style
-from scorecard.engine import LocalEngine
+from scorecard.data.parsing.numbers import Style
+from scorecard.data.sources.base import Batch
+from scorecard.data.sources.frame import FrameSource
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 from scorecard.labels import name_key
-from scorecard.model.scale import factor, offset
-from scorecard.model.scoring import bin_codes
 from scorecard.screening.flags import DATE_LIKE, IDENTIFIER, LEAKAGE
 from scorecard.screening.names import vocabulary
 from scorecard.screening.screen import screen_book

@@ -14,9 +14,9 @@ import pyarrow.compute as pc
 from pydantic import model_validator
 
 from scorecard.columns import Column, Floats, Ints, Text
-from scorecard.config import Caching, Kind
-from scorecard.data.arrow import unambiguous
-from scorecard.data.numbers import widened_twin
+from scorecard.config.settings import Caching, Kind
+from scorecard.data.parsing.arrow import unambiguous
+from scorecard.data.parsing.numbers import widened_twin
 from scorecard.labels import TRUTH_DIGITS, category_label, number_label
 
 Role = Literal["missing", "special", "ordinary", "unseen"]

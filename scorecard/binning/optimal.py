@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from scorecard.binning.partition import Partition, Segments, segment_sums
 from scorecard.columns import Floats
-from scorecard.config import Trend
+from scorecard.config.settings import Trend
 
 # What a turn must add, as a chi-square, to be believed. The best of many possible turns is being tested, so it is well
 # above the 3.84 of a single test.

@@ -4,11 +4,11 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
 
+from scorecard.card.card import Card
 from scorecard.compare.fitting import Training
-from scorecard.compare.trial import Split
-from scorecard.config import Settings
+from scorecard.compare.splits import Split
+from scorecard.config.settings import Settings
 from scorecard.errors import ScorecardError
-from scorecard.model.card import Card
 
 _BINS, _THOROUGH_BINS = (3, 5, 8), (2, 3, 4, 6, 8, 12)
 _FEATURES, _THOROUGH_FEATURES = (1, 2, 3, 5, 8, 12, 20), (*range(1, 13), 16, 20, 30)

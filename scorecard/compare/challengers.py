@@ -17,8 +17,8 @@ from sklearn.tree import DecisionTreeClassifier
 from scorecard import metrics
 from scorecard.columns import Floats, Mask
 from scorecard.compare.encoding import Matrix
-from scorecard.compare.names import CARD, CARDS, COMBINATIONS, TITLES
-from scorecard.config import Compare
+from scorecard.config.model_names import CARD, CARDS, COMBINATIONS, TITLES
+from scorecard.config.settings import Compare
 from scorecard.errors import ConfigError
 from scorecard.wording import listed, suggestion
 

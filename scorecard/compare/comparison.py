@@ -12,20 +12,20 @@ from scorecard.compare import refits
 from scorecard.compare.card_tuning import CardTuning, tune_card
 from scorecard.compare.challengers import Grids, out_of_bag
 from scorecard.compare.combine import RULES, Panel, vote_weights
-from scorecard.compare.judging import Scored, Standing, judge
-from scorecard.compare.names import CARDS
-from scorecard.compare.opinions import Opinions, Redundancy, redundancy, second_opinions
-from scorecard.compare.study import Study, draw_study
-from scorecard.compare.trial import Entry, Split, Trial, run_trial
-from scorecard.config import Compare
+from scorecard.compare.importances import Opinions, Redundancy, redundancy, second_opinions
+from scorecard.compare.sample import Study, draw_study
+from scorecard.compare.splits import Entry, Split, Trial, run_trial
+from scorecard.compare.testing import Scored, Standing, judge
+from scorecard.config.model_names import CARDS
+from scorecard.config.settings import Compare
 from scorecard.data.load import Dataset
-from scorecard.engine import LocalEngine, total
-from scorecard.evaluation.census import book_census
-from scorecard.evaluation.development import holdout_rows
+from scorecard.engines.local import LocalEngine, total
+from scorecard.evaluation.counts import book_census
+from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.performance import measure
 from scorecard.evaluation.resampling import Progress
 from scorecard.findings import Finding
-from scorecard.model.build import fit_card
+from scorecard.fitting.build import fit_card
 from scorecard.wording import counted
 
 T = TypeVar("T")

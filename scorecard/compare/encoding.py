@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scorecard.binning.bins import Bins
 from scorecard.binning.woe import BAD, count
 from scorecard.columns import Floats, Ints
-from scorecard.compare.study import Loans
+from scorecard.compare.sample import Loans
 from scorecard.data.sample import totals
 from scorecard.screening.feature import FeatureScreen
 

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 
 from scorecard import metrics
+from scorecard.card.card import Card
+from scorecard.card.scale import default_probability
 from scorecard.columns import Floats, Mask
 from scorecard.compare.challengers import challenger_pd, fit_challenger
 from scorecard.compare.encoding import Encoder
-from scorecard.compare.names import CARD, CARDS
-from scorecard.compare.study import Loans
-from scorecard.config import Costs, Settings
+from scorecard.compare.sample import Loans
+from scorecard.config.model_names import CARD, CARDS
+from scorecard.config.settings import Costs, Settings
 from scorecard.errors import ScorecardError
-from scorecard.model.build import build_card
-from scorecard.model.card import Card
-from scorecard.model.scale import default_probability
-from scorecard.model.scores import ScoreCounts, default_costs
-from scorecard.model.shortlist import barred
+from scorecard.fitting.build import build_card
+from scorecard.fitting.score_counts import ScoreCounts, default_costs
 from scorecard.screening.screen import screen_book
+from scorecard.selection.shortlist import barred
 
 
 @dataclass(frozen=True)

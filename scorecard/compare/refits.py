@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from scorecard.columns import Floats
 from scorecard.compare.fitting import Prediction, Training, failure
-from scorecard.compare.names import CARD
-from scorecard.compare.study import LEARNING_SALT
-from scorecard.compare.trial import Entry, Split
+from scorecard.compare.sample import LEARNING_SALT
+from scorecard.compare.splits import Entry, Split
+from scorecard.config.model_names import CARD
 
 
 @dataclass(frozen=True)

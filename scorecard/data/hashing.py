@@ -13,10 +13,10 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from scorecard.columns import Floats, Text
-from scorecard.data.arrow import matches
-from scorecard.data.dates import LOOKS_LIKE_DATE
-from scorecard.data.evidence import MAYBE_NOT_A_WORD
-from scorecard.data.numbers import Style, parse_numbers
+from scorecard.data.parsing.arrow import matches
+from scorecard.data.parsing.dates import LOOKS_LIKE_DATE
+from scorecard.data.parsing.numbers import Style, parse_numbers
+from scorecard.data.parsing.type_stats import MAYBE_NOT_A_WORD
 from scorecard.labels import name_key
 
 Hashes = NDArray[np.uint64]

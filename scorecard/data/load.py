@@ -11,17 +11,17 @@ import numpy as np
 import pyarrow as pa
 
 from scorecard.columns import Ints
-from scorecard.config import Kind, Reading, Settings
-from scorecard.data.batch import UNNAMED, Source
-from scorecard.data.book import Book, Chunk
+from scorecard.config.settings import Kind, Reading, Settings
 from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
-from scorecard.data.evidence import Evidence
 from scorecard.data.hashing import mix, tell_apart
-from scorecard.data.plan import Plan, candidate_names, first_plan
+from scorecard.data.parse_plan import Plan, candidate_names, first_plan
+from scorecard.data.parsing.type_stats import Evidence
+from scorecard.data.scan import Keys, Survey, survey
+from scorecard.data.sources.base import UNNAMED, Source
 from scorecard.data.split import Lots
-from scorecard.data.survey import Keys, Survey, survey
-from scorecard.data.verdict import check_settings, data_findings, refuse_if_unfit
-from scorecard.engine import Engine, total
+from scorecard.data.table import Book, Chunk
+from scorecard.data.validation import check_settings, data_findings, refuse_if_unfit
+from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.findings import Finding
 from scorecard.labels import name_key

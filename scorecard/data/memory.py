@@ -5,9 +5,9 @@ from pathlib import Path
 
 import psutil
 
-from scorecard.config import Reading
-from scorecard.data.batch import Source
-from scorecard.data.plan import guess_type
+from scorecard.config.settings import Reading
+from scorecard.data.parse_plan import guess_type
+from scorecard.data.sources.base import Source
 from scorecard.errors import DataError
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")

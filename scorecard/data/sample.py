@@ -7,8 +7,8 @@ from functools import partial
 import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
-from scorecard.data.book import Book, Chunk
-from scorecard.data.categories import join_texts
+from scorecard.data.parsing.categories import join_texts
+from scorecard.data.table import Book, Chunk
 from scorecard.errors import DataError
 
 

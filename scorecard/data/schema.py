@@ -13,9 +13,9 @@ import pandera.pandas as pandera
 from pandera.errors import SchemaErrors
 
 from scorecard.columns import Column, Ints, Text
-from scorecard.config import Feature, Settings
-from scorecard.data.arrow import as_python
-from scorecard.data.batch import Batch
+from scorecard.config.settings import Feature, Settings
+from scorecard.data.parsing.arrow import as_python
+from scorecard.data.sources.base import Batch
 from scorecard.errors import DataError
 from scorecard.labels import number_label
 from scorecard.wording import counted, listed, shown

@@ -8,11 +8,11 @@ import pandas as pd
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
 from scorecard.binning.quantile import Distribution, quantile_cuts
+from scorecard.card.card import Card
+from scorecard.card.scale import default_probability
 from scorecard.columns import Floats, Ints
+from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics.calibration import herfindahl, hosmer_lemeshow, jeffreys
-from scorecard.model.card import Card
-from scorecard.model.scale import default_probability
-from scorecard.model.scores import ScoreCounts
 
 _BANDS = 10
 

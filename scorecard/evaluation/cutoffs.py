@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
+from scorecard.card.card import Card
+from scorecard.card.scale import default_probability
 from scorecard.columns import Ints
 from scorecard.evaluation.performance import decision_figures
-from scorecard.model.card import Card
-from scorecard.model.scale import default_probability
-from scorecard.model.scores import ScoreCounts, confusion_at
+from scorecard.fitting.score_counts import ScoreCounts, confusion_at
 
 _ROWS = 40
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from scorecard.card.card import Card
 from scorecard.columns import Floats
 from scorecard.evaluation.bands import ScoreBands
-from scorecard.evaluation.census import Census
+from scorecard.evaluation.counts import Census
 from scorecard.evaluation.rare_levels import with_tail_in_its_bins
 from scorecard.metrics.stability import psi_by_chance, psi_parts
-from scorecard.model.card import Card
 
 WATCH, SHIFTED = 0.1, 0.25
 _INVALID = ["Not a number", "Out of range"]

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics.ranking import auc_of
-from scorecard.metrics.tally import Tally, ratio
-from scorecard.model.scores import ScoreCounts
+from scorecard.metrics.threshold_counts import Tally, ratio
 
 Interval = tuple[float, float]
 # With fewer of a class than this, a bootstrap has too few to draw on, and its interval for AUC is too narrow.

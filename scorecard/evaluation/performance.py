@@ -4,17 +4,17 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+from scorecard.card.card import Card
+from scorecard.card.scorer import Scorer
 from scorecard.columns import Ints
-from scorecard.data.book import Book, Chunk
 from scorecard.data.split import Lots
-from scorecard.engine import total
+from scorecard.data.table import Book, Chunk
+from scorecard.engines.local import total
 from scorecard.evaluation.intervals import Interval, intervals
+from scorecard.fitting.score_counts import ScoreCounts, confusion_at, with_pd
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.confusion import Confusion
-from scorecard.metrics.tally import Tally, ratio
-from scorecard.model.card import Card
-from scorecard.model.scores import ScoreCounts, confusion_at, with_pd
-from scorecard.model.scoring import Scorer
+from scorecard.metrics.threshold_counts import Tally, ratio
 
 NAMES = {
     "auc": "AUC",

@@ -10,9 +10,9 @@ import math
 import numpy as np
 from scipy import special
 
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats, Ints, Mask
-from scorecard.model.card import Card
-from scorecard.model.characteristic import Characteristic
 
 # A bin with fewer levels is an ordinary group of categories.
 _FEWEST_LEVELS = 5

@@ -5,18 +5,18 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from scorecard.changes import SavedRun
-from scorecard.config import Settings
-from scorecard.engine import total
-from scorecard.evaluation.alerts import largest_move
-from scorecard.evaluation.census import book_census
-from scorecard.evaluation.development import Development
+from scorecard.card.card import Baseline, Card
+from scorecard.config.settings import Settings
+from scorecard.engines.local import total
+from scorecard.evaluation.changes import SavedRun
+from scorecard.evaluation.counts import book_census
 from scorecard.evaluation.drift import SHIFTED, measure_drift
+from scorecard.evaluation.holdout import Development
 from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
-from scorecard.model.card import Baseline, Card
+from scorecard.monitoring.alerts import largest_move
 
 # The share of its Gini that the earlier card may lose.
 _GINI_LOSS = 0.25

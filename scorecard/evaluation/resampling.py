@@ -8,15 +8,15 @@ from functools import cached_property
 import numpy as np
 
 from scorecard.columns import Ints, Mask
-from scorecard.config import Settings
-from scorecard.data.book import Book
+from scorecard.config.settings import Settings
 from scorecard.data.split import Lots
-from scorecard.engine import total
+from scorecard.data.table import Book
+from scorecard.engines.local import total
 from scorecard.errors import ConfigError, DataError
-from scorecard.evaluation.census import book_census
+from scorecard.evaluation.counts import book_census
 from scorecard.evaluation.performance import NAMES, Performance, measure
+from scorecard.fitting.build import fit_card
 from scorecard.metrics.confusion import macro_average, micro_average
-from scorecard.model.build import fit_card
 
 Progress = Callable[[str], None]
 DEFAULT_FOLDS, MAX_ROWS_FOR_FOLDS = 10, 100_000

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 import numpy as np
 
 from scorecard.binning import woe
+from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
 from scorecard.evaluation import stops
 from scorecard.evaluation.bands import Calibration
-from scorecard.evaluation.development import Development
 from scorecard.evaluation.drift import WATCH
+from scorecard.evaluation.holdout import Development
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
 from scorecard.findings import Finding
-from scorecard.model.characteristic import Characteristic
-from scorecard.model.decisions import ONE_BIN
 from scorecard.screening.feature import BANDS, SUSPICIOUS
 from scorecard.screening.flags import CHANCE, LEAKAGE
+from scorecard.selection.decisions import ONE_BIN
 from scorecard.wording import counted, listed
 
 # These are common among features that don't matter, so they are findings only for the card's own.

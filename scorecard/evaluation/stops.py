@@ -7,13 +7,13 @@ from scipy.special import xlogy
 
 from scorecard import metrics
 from scorecard.binning.woe import BAD
+from scorecard.card.scale import default_probability
 from scorecard.columns import Floats
-from scorecard.data.dates import NO_MONTH, period_label
-from scorecard.evaluation.development import Development
+from scorecard.data.parsing.dates import NO_MONTH, period_label
+from scorecard.evaluation.holdout import Development
 from scorecard.evaluation.intervals import auc_interval, auc_variance
 from scorecard.evaluation.resampling import Resampled
 from scorecard.findings import Finding
-from scorecard.model.scale import default_probability
 from scorecard.screening.flags import LEAKAGE_AUC
 from scorecard.wording import counted, listed
 

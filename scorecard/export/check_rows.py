@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from scorecard.config import Reading
-from scorecard.data.arrow import cell_text
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.config.settings import Reading
+from scorecard.data.parsing.arrow import cell_text
 from scorecard.export.values import exact_numbers, is_whole, thresholds, unused_name
 from scorecard.labels import number_label
-from scorecard.model.card import Card
-from scorecard.model.characteristic import Characteristic
 
 Value = float | str | None
 Case = tuple[str, Value]

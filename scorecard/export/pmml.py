@@ -7,14 +7,14 @@ from xml.etree.ElementTree import Element, indent, tostring
 
 from scorecard import __version__
 from scorecard.binning.bins import MISSING
-from scorecard.config import Reading
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.card.scale import factor, offset
+from scorecard.card.scorer import APPROVE, DECLINE, REASONS
+from scorecard.config.settings import Reading
 from scorecard.errors import ConfigError
 from scorecard.export.values import TRUTHS, exact_bins, is_whole, spellings, unused_name
 from scorecard.labels import DECIMAL_ZERO, number_label
-from scorecard.model.card import Card
-from scorecard.model.characteristic import Characteristic
-from scorecard.model.scale import factor, offset
-from scorecard.model.scoring import APPROVE, DECLINE, REASONS
 from scorecard.wording import shown
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")

@@ -7,7 +7,10 @@ from functools import reduce
 from sqlglot import ErrorLevel, exp
 
 from scorecard.binning.bins import MISSING
-from scorecard.config import Reading, Scale
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.card.scale import factor, offset
+from scorecard.config.settings import Reading, Scale
 from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
 from scorecard.export.values import (
@@ -20,9 +23,6 @@ from scorecard.export.values import (
     truth_bins,
     unused_name,
 )
-from scorecard.model.card import Card
-from scorecard.model.characteristic import Characteristic
-from scorecard.model.scale import factor, offset
 
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
 _ALIAS = "t"

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterable
 
 from scorecard.binning.bins import MISSING
-from scorecard.config import Reading
-from scorecard.data.numbers import NO_VALUE, Style, widened_twin
+from scorecard.card.characteristic import Characteristic
+from scorecard.config.settings import Reading
+from scorecard.data.parsing.numbers import NO_VALUE, Style, widened_twin
 from scorecard.labels import TRUTH_DIGITS, name_key
-from scorecard.model.characteristic import Characteristic
 
 TRUTHS = tuple(TRUTH_DIGITS)
 _WHOLE = re.compile(r"-?[0-9]+")

@@ -19,7 +19,7 @@ from scorecard.metrics.confusion import (
 )
 from scorecard.metrics.ranking import auc, average_precision, break_even, gini, ks, precision_recall_curve, roc_curve
 from scorecard.metrics.stability import psi
-from scorecard.metrics.tally import Tally
+from scorecard.metrics.threshold_counts import Tally
 
 __all__ = [
     "Confusion",

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from scorecard.errors import DataError
-from scorecard.metrics.tally import Tally, ratio
+from scorecard.metrics.threshold_counts import Tally, ratio
 
 
 def brier_of(tally: Tally) -> Any:

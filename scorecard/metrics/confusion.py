@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scorecard.metrics.tally import Tally, as_outcomes, ratio
+from scorecard.metrics.threshold_counts import Tally, as_outcomes, ratio
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from scorecard.columns import Floats
 from scorecard.errors import DataError
-from scorecard.metrics.tally import Tally, ratio
+from scorecard.metrics.threshold_counts import Tally, ratio
 
 T = TypeVar("T")
 

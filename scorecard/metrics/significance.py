@@ -9,7 +9,7 @@ from scipy import special
 from scorecard.columns import Floats, Ints
 from scorecard.errors import DataError
 from scorecard.metrics.ranking import auc
-from scorecard.metrics.tally import as_outcomes
+from scorecard.metrics.threshold_counts import as_outcomes
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from scorecard.data.arrow import from_cells, is_text
+from scorecard.data.parsing.arrow import from_cells, is_text
 
 _FORMULA, _NUMBER = r"^\s*[=+\-@]|^[\t\r]", r"^[-+]?[0-9]+(\.[0-9]+)?$"
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from pyarrow import csv
 
-from scorecard.data.arrow import is_number
+from scorecard.data.parsing.arrow import is_number
 from scorecard.errors import ConfigError
 from scorecard.report.csv_file import defused
 

@@ -11,16 +11,17 @@ import pandas as pd
 
 from scorecard import __version__
 from scorecard.binning import woe
-from scorecard.changes import flattened
+from scorecard.card.card import Card
 from scorecard.evaluation.bands import Calibration
-from scorecard.evaluation.census import Census
+from scorecard.evaluation.changes import flattened
+from scorecard.evaluation.counts import Census
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding
 from scorecard.metrics.ranking import gini_of
-from scorecard.model.card import Card
-from scorecard.report import columns, plots
-from scorecard.report.plots import Plot
-from scorecard.report.sheet import AMBER, GREEN, GREY, RED, Report, Sheet
+from scorecard.report import columns
+from scorecard.report.excel.sheet import AMBER, GREEN, GREY, RED, Report, Sheet
+from scorecard.report.plots import drawing as plots
+from scorecard.report.plots.drawing import Plot
 
 STATUS_FILLS = {"stable": GREEN, "too few rows": GREY, "watch": AMBER, "shifted": RED}
 _FINDINGS_IN_SUMMARY = 15

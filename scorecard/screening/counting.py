@@ -13,8 +13,8 @@ from scorecard.binning.quantile import Distribution, quantile_cuts
 from scorecard.binning.special import suspected_codes
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Text
-from scorecard.config import Feature, Settings
-from scorecard.data.book import Book, Chunk
+from scorecard.config.settings import Feature, Settings
+from scorecard.data.table import Book, Chunk
 from scorecard.labels import name_key
 from scorecard.screening.date_like import dates_in_numbers, dates_in_text
 from scorecard.screening.identifiers import identifying_numbers, identifying_text

@@ -9,12 +9,12 @@ from scipy.special import chdtri
 from scorecard.binning import woe
 from scorecard.binning.bins import MISSING
 from scorecard.columns import Floats, Text
-from scorecard.config import Feature
-from scorecard.data.book import Chunk
+from scorecard.config.settings import Feature
+from scorecard.data.table import Chunk
 from scorecard.findings import Finding
 from scorecard.labels import number_label
 from scorecard.metrics.ranking import auc_of
-from scorecard.metrics.tally import Tally
+from scorecard.metrics.threshold_counts import Tally
 from scorecard.screening.counting import Profile, case_twins
 from scorecard.screening.feature import BANDS, SUSPICIOUS, FeatureScreen
 from scorecard.screening.leaks import leak_in_levels, leak_in_numbers

@@ -10,10 +10,10 @@ import pandas as pd
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
-from scorecard.config import Feature, Settings
-from scorecard.data.book import Book, Chunk
+from scorecard.config.settings import Feature, Settings
 from scorecard.data.sample import Totals, sample, totals
-from scorecard.engine import LocalEngine
+from scorecard.data.table import Book, Chunk
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
 from scorecard.screening.feature import FeatureScreen
@@ -52,8 +52,8 @@ class Screening:
 
     def plot(self, feature: str | None = None, *, ax: Any = None) -> Any:
         """One feature's bins; or with none named, the ranking by IV. Returns the axes."""
-        from scorecard.report.feature_plots import iv_plot, screen_plot
-        from scorecard.report.painter import show
+        from scorecard.report.plots.features import iv_plot, screen_plot
+        from scorecard.report.plots.renderer import show
 
         return show(
             iv_plot(list(self.features.values())) if feature is None else screen_plot(self._feature(feature)), ax

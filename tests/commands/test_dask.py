@@ -11,15 +11,15 @@ import yaml
 from distributed import Client, LocalCluster
 
 import scorecard
-from scorecard.config import Cluster
-from scorecard.config_file import load_config
-from scorecard.dask_engine import connect
+from scorecard.config.loading import load_config
+from scorecard.config.settings import Cluster
 from scorecard.data import memory
 from scorecard.data.load import load_dataset
-from scorecard.data.read import open_source
-from scorecard.engine import LocalEngine
+from scorecard.data.sources.opening import open_source
+from scorecard.engines.dask import connect
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import EngineError
-from scorecard.evaluation.development import develop
+from scorecard.evaluation.holdout import develop
 from tests.books import loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")

@@ -9,12 +9,12 @@ from pytest import approx
 from scipy import stats
 
 import scorecard
-from scorecard.data.formats.frame import FrameSource
-from scorecard.data.fresh import Incoming
-from scorecard.engine import LocalEngine, total
-from scorecard.evaluation.monitoring import monitor
+from scorecard.data.scoring_input import Incoming
+from scorecard.data.sources.frame import FrameSource
+from scorecard.engines.local import LocalEngine, total
 from scorecard.findings import stops
-from scorecard.report.painter import Painter
+from scorecard.monitoring.result import monitor
+from scorecard.report.plots.renderer import Painter
 from tests.books import loans
 
 TRAIN = loans(5000)

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from openpyxl import load_workbook
 
-from scorecard.compare.judging import FIGURES
-from scorecard.compare.names import TITLES
+from scorecard.compare.testing import FIGURES
+from scorecard.config.model_names import TITLES
 from tests import books
 
 SMALL = {name: {"n_estimators": 15} for name in ("bagging", "random_forest", "adaboost", "gradient_boosting")}

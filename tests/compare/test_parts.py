@@ -9,9 +9,9 @@ from sklearn.ensemble import RandomForestClassifier
 from scorecard.compare import combine
 from scorecard.compare.challengers import challenger_pd, fit_challenger, grids, out_of_bag
 from scorecard.compare.fitting import Prediction, Truth
-from scorecard.compare.opinions import disagreements
+from scorecard.compare.importances import disagreements
 from scorecard.compare.refits import decompose
-from scorecard.config import Compare, Costs
+from scorecard.config.settings import Compare, Costs
 
 EVEN = Costs(accept_bad=1, reject_good=1)
 

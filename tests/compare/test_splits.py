@@ -9,13 +9,13 @@ from pipelines.inputs import read_dataset
 from scorecard import metrics
 from scorecard.compare.challengers import grids
 from scorecard.compare.combine import RULES, Panel
-from scorecard.compare.opinions import redundancy
-from scorecard.compare.study import draw_study
-from scorecard.compare.trial import Split, run_trial
-from scorecard.config import Compare
-from scorecard.config_file import load_config
-from scorecard.engine import LocalEngine
-from scorecard.evaluation.development import holdout_rows
+from scorecard.compare.importances import redundancy
+from scorecard.compare.sample import draw_study
+from scorecard.compare.splits import Split, run_trial
+from scorecard.config.loading import load_config
+from scorecard.config.settings import Compare
+from scorecard.engines.local import LocalEngine
+from scorecard.evaluation.holdout import holdout_rows
 from tests import books
 
 

@@ -4,7 +4,7 @@ from typing import get_args, get_origin
 import pytest
 from pydantic import BaseModel
 
-from scorecard.config import Config
+from scorecard.config.settings import Config
 from tests.books import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

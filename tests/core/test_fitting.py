@@ -10,12 +10,12 @@ from statsmodels.stats.outliers_influence import variance_inflation_factor
 import scorecard
 from benchmarks.data import public_set
 from benchmarks.quality import mean_auc
-from scorecard import engine
-from scorecard.config import Settings
-from scorecard.engine import LocalEngine
-from scorecard.model.fragment import bins_fragment
-from scorecard.model.logistic import solve
-from scorecard.model.rows import CodedChunk, Rows
+from scorecard.config.settings import Settings
+from scorecard.engines import local as engine
+from scorecard.engines.local import LocalEngine
+from scorecard.regression.design import CodedChunk, Rows
+from scorecard.regression.solver import solve
+from scorecard.report.run.bins_yaml import bins_fragment
 from tests.books import counted, loans, three_values
 
 both_methods = pytest.mark.parametrize("method", ["woe", "joint"])

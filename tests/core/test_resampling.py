@@ -3,11 +3,11 @@ import pytest
 from pytest import approx
 
 import scorecard
-from scorecard.config import Settings
-from scorecard.data.formats.frame import FrameSource
+from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
-from scorecard.engine import LocalEngine
-from scorecard.evaluation.development import develop
+from scorecard.data.sources.frame import FrameSource
+from scorecard.engines.local import LocalEngine
+from scorecard.evaluation.holdout import develop
 from scorecard.evaluation.resampling import cross_validate, fold_count, out_of_bag
 from scorecard.evaluation.review import review
 from tests.books import loans, three_values

@@ -7,20 +7,20 @@ from pytest import approx
 
 import scorecard
 from benchmarks.data import SETS, public_set
-from scorecard.changes import SavedRun
-from scorecard.config import Gates, Settings
-from scorecard.data.formats.frame import FrameSource
+from scorecard.config.settings import Gates, Settings
 from scorecard.data.load import load_dataset
-from scorecard.engine import LocalEngine
-from scorecard.evaluation.development import develop
+from scorecard.data.sources.frame import FrameSource
+from scorecard.engines.local import LocalEngine
+from scorecard.evaluation.changes import SavedRun
+from scorecard.evaluation.holdout import develop
 from scorecard.evaluation.intervals import intervals
-from scorecard.evaluation.outcome import Outcome
 from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.resampling import cross_validate
+from scorecard.evaluation.result import Outcome
 from scorecard.findings import LEVEL_OF
+from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics.ranking import auc_of, gini_of
-from scorecard.model.scores import ScoreCounts
-from scorecard.report.run_summary import run_summary
+from scorecard.report.run.summary import run_summary
 from tests.books import ROOT, loans, three_values
 
 

@@ -5,12 +5,12 @@ import pandas as pd
 import pytest
 
 from scorecard.columns import Text
-from scorecard.config import Settings
-from scorecard.config_file import validated
-from scorecard.data.formats.frame import FrameSource
+from scorecard.config.loading import validated
+from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
-from scorecard.data.read import open_source
-from scorecard.engine import LocalEngine
+from scorecard.data.sources.frame import FrameSource
+from scorecard.data.sources.opening import open_source
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import ScorecardError
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from scorecard import limits
-from scorecard.config_file import load_config
+from scorecard.config.loading import load_config
 from scorecard.errors import ConfigError
 from tests import books
 

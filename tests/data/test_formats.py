@@ -11,8 +11,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.data.dates import DateFormat, parse_dates
-from scorecard.data.formats.parquet import ParquetSource
+from scorecard.data.parsing.dates import DateFormat, parse_dates
+from scorecard.data.sources.parquet import ParquetSource
 from scorecard.limits import MAX_COLUMNS, MAX_LEVELS
 from tests import books
 from tests.data.reading import bads, load, refusal, values, with_outcomes

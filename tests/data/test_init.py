@@ -5,7 +5,7 @@ import pytest
 import scorecard
 from scorecard.binning.quantile import Distribution
 from scorecard.binning.special import suspected_codes
-from scorecard.config_file import load_config
+from scorecard.config.loading import load_config
 from tests import books
 from tests.data.reading import with_outcomes
 

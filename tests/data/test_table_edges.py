@@ -9,8 +9,8 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.config import Reading
-from scorecard.data.read import open_source
+from scorecard.config.settings import Reading
+from scorecard.data.sources.opening import open_source
 from scorecard.errors import DataError
 from tests.data.reading import load, refusal, values
 

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.config import Reading
-from scorecard.data.formats.records import Parser
-from scorecard.data.read import open_source
+from scorecard.config.settings import Reading
+from scorecard.data.sources.opening import open_source
+from scorecard.data.sources.records import Parser
 from scorecard.errors import DataError
 from tests.data.reading import bads, load, refusal, values
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
-from scorecard.data import numbers
-from scorecard.data.numbers import Style, parse_numbers
+from scorecard.data.parsing import numbers
+from scorecard.data.parsing.numbers import Style, parse_numbers
 from tests import books
 from tests.data.reading import codes, load, plain, refusal, values, with_outcomes
 

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from scorecard.binning.bins import Bins
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
 from scorecard.export.check_rows import check_rows
-from scorecard.model.card import Card
-from scorecard.model.characteristic import Characteristic
 
 LEVELS = [
     *("own", "Own", "missing", "NA", "NaN", "NULL", "a,b", 'say "hi"', "O'Brien", "'); DROP TABLE applicants; --"),

@@ -6,8 +6,8 @@ from xml.sax.saxutils import escape
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 
-from scorecard.report.calculator import FIRST_ROW, add_calculator
-from scorecard.report.cells import put
+from scorecard.export.calculator import FIRST_ROW, add_calculator
+from scorecard.export.cells import put
 from tests.export.programs import require, run
 
 # A macro needs nothing but LibreOffice itself, and works the very cells that an analyst would.

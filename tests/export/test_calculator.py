@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from openpyxl import Workbook, load_workbook
 
-from scorecard.report.calculator import FIRST_ROW, add_calculator
+from scorecard.export.calculator import FIRST_ROW, add_calculator
 from tests.export.cards import FLAGS, LEVELS, assert_scores, card_of, categorical, numeric, widened_case
 from tests.export.libreoffice import LibreOffice
 

@@ -5,9 +5,9 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
+from scorecard.card.scorer import REASONS
 from scorecard.errors import ConfigError
 from scorecard.export.pmml import to_pmml
-from scorecard.model.scoring import REASONS
 from tests.export.cards import FLAGS, assert_scores, card_of, categorical, numeric, rows_beside_cuts, widened_case
 from tests.export.programs import require
 

@@ -1,0 +1,1 @@
+"""What is deployed: the characteristics and their rules, the scale, the scorer and the file format."""

@@ -1,0 +1,23 @@
+"""Between log-odds, points and PD."""
+
+import math
+from typing import Any
+
+import numpy as np
+
+from scorecard.config.settings import Scale
+
+
+def factor(scale: Scale) -> float:
+    """Points for one unit of log-odds."""
+    return scale.pdo / math.log(2)
+
+
+def offset(scale: Scale) -> float:
+    """The score at even odds."""
+    return scale.points - factor(scale) * math.log(scale.odds)
+
+
+def default_probability(scale: Scale, score: Any) -> Any:
+    """The PD of a score, or of each in an array."""
+    return 1 / (1 + np.exp((score - offset(scale)) / factor(scale)))

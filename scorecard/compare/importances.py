@@ -1,0 +1,107 @@
+"""Second opinions on the features: what the challengers rely on, and which features say the same thing."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse.csgraph import connected_components
+from sklearn.decomposition import PCA
+from sklearn.inspection import permutation_importance
+
+from scorecard import metrics
+from scorecard.columns import Floats, Ints, Mask
+from scorecard.compare.challengers import challenger_pd
+from scorecard.compare.fitting import Training
+from scorecard.compare.splits import Entry, Split
+from scorecard.config.model_names import CARD, CHALLENGERS
+from scorecard.findings import Finding
+from scorecard.selection.shortlist import standard_woe
+
+MOST_COMPARED, RELATED = 30, 0.5
+_IMPURITY = {"forest": "random_forest", "boosting": "gradient_boosting"}
+OPINIONS = (*_IMPURITY, "permutation")
+
+
+@dataclass(frozen=True)
+class Opinions:
+    """`table` has a row for each permitted feature, by falling IV. `permuted` is the model that was shuffled for."""
+
+    table: pd.DataFrame
+    permuted: str | None
+    disagreements: list[Finding]
+
+
+@dataclass(frozen=True)
+class Redundancy:
+    """Of the standardised WOE columns. `loadings` are the correlations of features (rows) with components."""
+
+    features: list[str]
+    correlation: Floats
+    explained: Floats
+    loadings: Floats
+    groups: list[list[str]]
+
+
+def second_opinions(split: Split, entries: Mapping[str, Entry], repeats: int) -> Opinions:
+    training = split.training
+    table = pd.DataFrame(index=pd.Index(training.permitted, name="feature"))
+    table["iv"] = [training.screening.features[name].iv_train for name in training.permitted]
+    for key, name in _IMPURITY.items():
+        if name in entries:
+            table[key] = np.bincount(training.encoder.owners, entries[name].model.feature_importances_)
+    best = {name: max(auc for _, auc in entry.tried) for name, entry in entries.items() if name in CHALLENGERS}
+    if permuted := max(best, key=best.__getitem__, default=None):
+        table["permutation"] = _shuffled_loss(split, entries[permuted].model, repeats)
+    table = table.join(table.round(10).rank(ascending=False, method="min").astype(int).add_suffix("_rank"))
+    table["in_card"] = table.index.isin(entries[CARD].model.features)
+    table = table.sort_values("iv_rank", kind="stable")
+    return Opinions(table, permuted, disagreements(table))
+
+
+def _shuffled_loss(split: Split, model: Any, repeats: int) -> Floats:
+    """The hold-out AUC lost by shuffling each feature. Row numbers are shuffled, so its columns move together."""
+    encoder, weight = split.training.encoder, split.training.truth(split.test).weight
+    matrix = encoder.encode(split.test)
+
+    def auc(model: Any, sources: Ints, bad: Mask) -> float:
+        return metrics.auc(bad, challenger_pd(model, np.take_along_axis(matrix, sources[:, encoder.owners], 0)), weight)
+
+    sources = np.tile(np.arange(len(matrix))[:, None], len(encoder.rules))
+    seed = split.training.settings.seed
+    found = permutation_importance(model, sources, split.test.bad, scoring=auc, n_repeats=repeats, random_state=seed)
+    return found.importances_mean
+
+
+def disagreements(table: pd.DataFrame) -> list[Finding]:
+    """Features that most measures move a quarter of the list from their IV rank, or that one moves half of it.
+
+    The order among the weaker half is mostly noise, so a move within it does not count.
+    """
+    ranks, size, found = table.filter([f"{key}_rank" for key in OPINIONS]), len(table), []
+    for name, others in ranks.iterrows() if len(ranks.columns) else ():
+        by_iv = table.at[name, "iv_rank"]
+        moves = (by_iv - others) * (np.minimum(others, by_iv) <= size / 2)
+        for code, way, move in (("underrated", "higher", moves), ("overrated", "lower", -moves)):
+            if (move >= max(2, size / 4)).mean() > 0.5 or move.max() >= max(2, size / 2):
+                views = ", ".join(f"{str(key).removesuffix('_rank')} {rank}" for key, rank in others.items())
+                place = "in" if table.at[name, "in_card"] else "not in"
+                text = f"A second opinion ranks it much {way} than IV does (of {size}: IV {by_iv}, {views})."
+                found.append(Finding(code, f"{text} It is {place} the card.", str(name)))
+                break
+    return found
+
+
+def redundancy(training: Training) -> Redundancy:
+    """For the permitted features of highest IV."""
+    screens = [screen for screen in training.screening.features.values() if screen.name in training.permitted]
+    names = [screen.name for screen in screens[:MOST_COMPARED]]
+    columns = np.column_stack([standard_woe(screen, training.loans.chunk) for screen in screens[:MOST_COMPARED]])
+    # The columns are centred and weighted already. With their mirror image under them, PCA's own centring does nothing.
+    pca = PCA(svd_solver="full").fit(np.vstack([columns, -columns]))
+    correlation = columns.T @ columns
+    count, labels = connected_components(np.abs(correlation) >= RELATED)
+    groups = [[names[place] for place in np.flatnonzero(labels == label)] for label in range(count)]
+    loadings = pca.components_.T * pca.singular_values_ / np.sqrt(2)
+    return Redundancy(names, correlation, pca.explained_variance_ratio_, loadings, [g for g in groups if len(g) > 1])

@@ -1,0 +1,76 @@
+"""One split of the rows: tune each model inside the training side, refit it, and predict the other side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+from scorecard.columns import Mask
+from scorecard.compare.challengers import Grids, Parameters
+from scorecard.compare.fitting import Prediction, Training, Truth, failure
+from scorecard.compare.sample import VALIDATION_SALT, Loans
+from scorecard.config.model_names import CARD
+from scorecard.config.settings import Settings
+from scorecard.errors import DataError
+
+VALIDATION_SHARE = 0.25
+
+
+class Split:
+    """`inner` and `validation` divide the training rows. Nothing is learned from `test`."""
+
+    def __init__(self, loans: Loans, in_test: Mask, settings: Settings) -> None:
+        self.training, self.test = Training(loans.take(~in_test), settings), loans.take(in_test)
+        rows = self.training.loans
+        held = rows.lots.holdout(VALIDATION_SHARE, VALIDATION_SALT)
+        self.validation = rows.take(held)
+        if not (self.validation.has_both and rows.take(~held).has_both):
+            raise DataError(
+                f"The training rows are {(~rows.bad).sum():,} good and {rows.bad.sum():,} bad, which is too few to "
+                "set a validation set aside. Bring more data, or lower evaluation.test_share."
+            )
+        self.inner = self.training.part(~held)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One model on one split. `tried` has each setting's validation AUC. Only the hold-out keeps its `model`."""
+
+    tried: list[tuple[Parameters, float]]
+    chosen: Parameters
+    validation: Prediction
+    test: Prediction
+    fitted: bool
+    model: Any
+
+
+@dataclass(frozen=True)
+class Trial:
+    validation: Truth
+    test: Truth
+    entries: dict[str, Entry] = field(default_factory=dict)
+    failures: dict[str, str] = field(default_factory=dict)
+
+
+def run_trial(
+    split: Split, grids: Grids, progress: Callable[[str], None] | None = None, *, final: bool = False
+) -> Trial:
+    trial = Trial(split.training.truth(split.validation), split.training.truth(split.test))
+    for name, grid in grids.items():
+        if progress:
+            progress(f"Fitting {name}")
+        try:
+            trial.entries[name] = _enter(split, name, grid, trial.validation, final)
+        except Exception as error:  # whatever a challenger raises, the others go on
+            if name == CARD:
+                raise
+            trial.failures[name] = failure(error)
+    return trial
+
+
+def _enter(split: Split, name: str, grid: list[Parameters], truth: Truth, final: bool) -> Entry:
+    predictions = [split.inner.predict(split.inner.fit(name, each), split.validation) for each in grid]
+    aucs = [round(truth.auc(prediction), 10) for prediction in predictions]
+    best = aucs.index(max(aucs))
+    model = split.training.fit(name, grid[best], final=final)
+    tried, test = list(zip(grid, aucs, strict=True)), split.training.predict(model, split.test)
+    return Entry(tried, grid[best], predictions[best], test, model is not None, model if final else None)

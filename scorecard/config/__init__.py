@@ -1,0 +1,1 @@
+"""Every setting, and how a config file is read."""

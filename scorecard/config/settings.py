@@ -1,0 +1,338 @@
+"""Every setting, its default and its allowed values. docs/config.md describes them."""
+
+import datetime as dt
+from collections import Counter
+from itertools import pairwise
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, cast
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
+from scorecard.findings import LEVEL_OF
+from scorecard.labels import category_label, name_key
+from scorecard.wording import listed, suggestion
+
+Kind = Literal["numeric", "categorical"]
+Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
+Method = Literal["joint", "woe"]
+Period = Literal["month", "quarter", "year"]
+
+
+def _as_list(value: Any) -> Any:
+    dimensions = getattr(value, "ndim", 0)
+    return list(value) if isinstance(value, list | tuple | set | range) or dimensions else [value]
+
+
+def _as_label(value: Any) -> str:
+    if value is None or isinstance(value, dict | list | tuple):
+        raise ValueError("expected a single value; put text such as null in quotes")
+    return category_label(value)
+
+
+def _as_note(value: Any) -> Any:
+    """`exclude: true` needs no reason, and `exclude: no` must not pass for one."""
+    word = str(value).strip().lower()
+    if word in ("false", "no", "off"):
+        return None
+    return "no reason given" if word in ("true", "yes", "on", "") else value
+
+
+Labels = Annotated[tuple[Annotated[str, BeforeValidator(_as_label)], ...], BeforeValidator(_as_list)]
+Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
+Note = Annotated[str | None, BeforeValidator(_as_note)]
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+class Caching(Frozen):
+    """For a model with cached properties, which pydantic would compare, and carry into a changed copy."""
+
+    def _fields(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in type(self).model_fields}
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, type(self)) and self._fields() == other._fields()
+
+    def __hash__(self) -> int:
+        return hash(tuple(self._fields().values()))
+
+    def __copy__(self) -> Self:
+        return cast(Self, self.model_construct(**self._fields()))
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
+        return self.__copy__()
+
+
+def _repeated(values: Any) -> list[Any]:
+    return [value for value, times in Counter(values).items() if times > 1]
+
+
+class Reading(Frozen):
+    """How to read a file. A card keeps these, to read new files as it read its training file."""
+
+    columns: Names | None = None
+    id: str | None = None
+    weight: str | None = None
+    date: str | None = None
+    date_format: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    missing: Labels = ()
+    percent: Names = ()
+    ignore: Names = ()
+
+
+class Data(Reading):
+    path: Path
+
+
+class Target(Frozen):
+    column: str
+    bad: Labels = Field(min_length=1)
+    good: Labels | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if both := {value.casefold() for value in self.bad} & {value.casefold() for value in self.good or ()}:
+            raise ValueError(f"{', '.join(sorted(both))} is under both bad and good")
+        return self
+
+
+class Feature(Frozen):
+    type: Kind | None = None
+    min: float | None = None
+    max: float | None = None
+    values: Labels | None = None
+    special: Labels = ()
+    cuts: Annotated[tuple[float, ...], BeforeValidator(_as_list), Field(max_length=100)] | None = None
+    groups: tuple[Annotated[Labels, Field(min_length=1)], ...] | None = None
+    trend: Trend = "auto"
+    reason: str | None = None
+    exclude: Note = None
+    accept: Note = None
+
+    @property
+    def kind(self) -> Kind | None:
+        """The type, as declared or as the other settings imply it."""
+        return self.type or ("numeric" if self._numeric_keys() else "categorical" if self._text_keys() else None)
+
+    @property
+    def has_trend(self) -> bool:
+        """Whether the analyst has stated which way risk must move."""
+        return self.trend not in ("auto", "none")
+
+    def _numeric_keys(self) -> list[str]:
+        keys = [key for key in ("min", "max", "cuts") if getattr(self, key) is not None]
+        return keys + ["trend"] * self.has_trend
+
+    def _text_keys(self) -> list[str]:
+        keys = ["groups"] * (self.groups is not None)
+        return keys + ["values"] * (self.values is not None and self.type != "numeric")
+
+    @model_validator(mode="after")
+    def _check_kind(self) -> Self:
+        numeric = ["type: numeric"] * (self.type == "numeric") + self._numeric_keys()
+        text = ["type: categorical"] * (self.type == "categorical") + self._text_keys()
+        if numeric and text:
+            raise ValueError(f"{numeric[0]} is for numbers and {text[0]} is for categories; remove one of them")
+        return self
+
+    @model_validator(mode="after")
+    def _check_bins(self) -> Self:
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min ({self.min:g}) is above max ({self.max:g})")
+        if any(low >= high for low, high in pairwise(self.cuts or ())):
+            raise ValueError("cuts must rise from left to right, with no repeats")
+        for cut in self.cuts or ():
+            if (self.min is not None and cut <= self.min) or (self.max is not None and cut > self.max):
+                raise ValueError(f"cuts has {cut:g}, which leaves a bin wholly outside min and max")
+        grouped = [level for group in self.groups or () for level in group]
+        if twice := _repeated([*grouped, *self.special]):
+            raise ValueError(f"{twice[0]} appears twice in groups and special; a value has one bin")
+        if self.values is not None and (unknown := [level for level in grouped if level not in self.values]):
+            raise ValueError(f"groups has {unknown[0]}, which values does not allow")
+        return self
+
+
+class Screening(Frozen):
+    bins: int = Field(10, ge=2, le=100)
+
+
+class Selection(Frozen):
+    min_iv: float = Field(0.02, ge=0)
+    max_features: int = Field(12, ge=1, le=100)
+    max_correlation: float = Field(0.8, gt=0, le=1)
+    force: Names = ()
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if len(set(self.force)) > self.max_features:
+            raise ValueError(f"force names {len(self.force)} features but max_features is {self.max_features}")
+        return self
+
+
+class Model(Frozen):
+    method: Method = "joint"
+    max_bins: int = Field(8, ge=2, le=32)
+    min_bin_share: float | None = Field(None, ge=0, le=0.5)
+    population_bad_rate: float | None = Field(None, gt=0, lt=1)
+
+
+class Scale(Frozen):
+    points: float = Field(600, ge=-1e5, le=1e5)
+    odds: float = Field(50, gt=0)
+    pdo: float = Field(20, ge=1, le=1000)
+
+
+class Costs(Frozen):
+    accept_bad: float = Field(gt=0)
+    reject_good: float = Field(1, gt=0)
+
+
+class Evaluation(Frozen):
+    test_share: float = Field(0.3, ge=0, le=0.9)
+    test_from: dt.date | None = None
+    period: Period | None = None
+    folds: int | None = Field(None, ge=0, le=100)
+    bootstrap: int = Field(200, ge=0, le=10_000)
+    refits: int = Field(0, ge=0, le=1000)
+    costs: Costs | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.folds == 1:
+            raise ValueError("folds must be 2 or more, or 0 for none")
+        return self
+
+
+class Gates(Frozen):
+    min_gini: float | None = Field(None, ge=-1, le=1)
+    max_gini_drop: float | None = Field(None, ge=0, le=2)
+    max_psi: float | None = Field(None, ge=0)
+    max_suspicious: int | None = Field(None, ge=0)
+
+
+class Compare(Frozen):
+    """For `scorecard compare`, which checks the parameters' names, since that takes scikit-learn."""
+
+    models: Names = tuple(TITLES)
+    parameters: dict[str, dict[str, Annotated[Any, BeforeValidator(typed)]]] = {}
+    thorough: bool = False
+    sample_rows: int = Field(10_000, ge=0)
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        for key, names, known in (("models", self.models, TITLES), ("parameters", self.parameters, CHALLENGERS)):
+            for name in (name for name in names if name not in known):
+                if name in CARDS:
+                    raise ValueError(f"parameters names {name}, whose settings are under model and selection")
+                raise ValueError(f"{key} can't have {name}.{suggestion(name, known)} It takes {listed(known, 20)}")
+        if set(self.models) & set(COMBINATIONS) and set(self.models) <= {CARD, *COMBINATIONS}:
+            raise ValueError("models has only the card to combine; add a challenger, such as random_forest")
+        if 0 < self.sample_rows < 200:
+            raise ValueError("sample_rows must be 200 or more, or 0 for all rows")
+        return self
+
+
+class Cluster(Frozen):
+    scheduler: str | None = None
+    workers: int | None = Field(None, ge=1)
+    memory: str = "auto"
+    timeout: float = Field(10, gt=0)
+
+
+class Computing(Frozen):
+    engine: Literal["local", "dask"] = "local"
+    dask: Cluster = Cluster()
+
+
+class Rescoring(Computing):
+    """What `--set` can change when a saved card meets new data."""
+
+    data: Reading = Reading()
+
+
+class Settings(Frozen):
+    """All that decides a card, wherever the rows come from."""
+
+    data: Reading = Reading()
+    target: Target
+    features: dict[str, Feature] = {}
+    screening: Screening = Screening()
+    selection: Selection = Selection()
+    model: Model = Model()
+    scale: Scale = Scale()
+    evaluation: Evaluation = Evaluation()
+    accept: dict[str, Note] = {}
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @property
+    def role_columns(self) -> list[str]:
+        """The columns that are read but are never candidates."""
+        return [self.target.column, *filter(None, (self.data.id, self.data.weight, self.data.date))]
+
+    def feature(self, name: str) -> Feature:
+        return self.features.get(name, _PLAIN)
+
+    @model_validator(mode="after")
+    def _check_accept(self) -> Self:
+        for code in self.accept:
+            if code not in LEVEL_OF:
+                raise ValueError(f"accept.{code} is not the code of a finding.{suggestion(code, LEVEL_OF)}".rstrip("."))
+            if code == "gate_failed":
+                raise ValueError("accept.gate_failed would switch every gate off; change or remove the gate instead")
+        return self
+
+    @model_validator(mode="after")
+    def _check_roles(self) -> Self:
+        roles = [("target.column", self.target.column)]
+        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date")]
+        roles += [("data.ignore", name) for name in dict.fromkeys(self.data.ignore)]
+        roles += [(f"features.{name}", name) for name in self.features]
+        taken: dict[str, str] = {}
+        for setting, name in roles:
+            if name is not None and taken.setdefault(name_key(name), setting) != setting:
+                raise ValueError(f"{taken[name_key(name)]} and {setting} both name {name}; a column has one role")
+        for name in self.selection.force:
+            if not (role := taken.get(name_key(name), "features.")).startswith("features."):
+                raise ValueError(f"selection.force and {role} both name {name}; a column has one role")
+        return self
+
+    @model_validator(mode="after")
+    def _check_overrides(self) -> Self:
+        forced = {name_key(name) for name in self.selection.force}
+        for name, feature in self.features.items():
+            if feature.exclude and name_key(name) in forced:
+                raise ValueError(f"selection.force and features.{name}.exclude contradict each other")
+            key, size = ("cuts", len(feature.cuts) + 1) if feature.cuts else ("groups", len(feature.groups or ()))
+            if size > self.model.max_bins:
+                raise ValueError(f"features.{name}.{key} makes {size} bins but model.max_bins is {self.model.max_bins}")
+        for key in ("test_from", "period"):
+            if getattr(self.evaluation, key) and not self.data.date:
+                raise ValueError(f"evaluation.{key} needs data.date")
+        return self
+
+
+class Config(Computing, Settings):
+    """A config file: the settings, and where to read, compute and write."""
+
+    data: Data
+    gates: Gates = Gates()
+    compare: Compare = Compare()
+    output: Path = Path("reports")
+
+    @model_validator(mode="after")
+    def _check_gates(self) -> Self:
+        if self.evaluation.test_share == 0 and not self.evaluation.test_from:
+            for key in ("min_gini", "max_gini_drop", "max_psi"):
+                if getattr(self.gates, key) is not None:
+                    raise ValueError(f"gates.{key} needs test rows, but evaluation.test_share is 0")
+        return self
+
+
+_PLAIN = Feature()

@@ -1,0 +1,83 @@
+"""How each column of a file is to be parsed."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+
+import pyarrow as pa
+
+from scorecard.columns import Column
+from scorecard.config.settings import Settings, Target
+from scorecard.data.parsing.arrow import is_number, is_text
+from scorecard.data.parsing.categories import parse_categories
+from scorecard.data.parsing.dates import DateFormat, find_format, parse_dates
+from scorecard.data.parsing.numbers import Marks, Style, parse_numbers
+from scorecard.data.parsing.outcomes import with_good
+from scorecard.data.parsing.type_stats import Evidence, Type
+from scorecard.data.sources.base import Batch, Source
+from scorecard.labels import name_key
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`types` has every column that is a candidate or might be one, under the name that the config gives it."""
+
+    settings: Settings
+    types: dict[str, Type]
+    style: Style
+    target: Target
+    date_format: DateFormat = DateFormat()
+    ignored: tuple[str, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.types, *self.settings.role_columns, *self.ignored]
+
+    def parse(self, batch: Batch, name: str) -> Column:
+        if name == self.settings.data.date:
+            return parse_dates(batch.column(name), self.date_format, self.style.missing).values
+        if self.types.get(name) == "numeric":
+            return parse_numbers(batch.column(name), self.style).values
+        return parse_categories(batch.column(name), self.style.missing)
+
+    def marks(self, evidence: dict[str, Evidence]) -> Marks:
+        numeric = [name for name in evidence if self.types.get(name, "numeric") == "numeric"]
+        return sum((evidence[name].marks for name in numeric), Marks())
+
+    def revised(self, source: Source, evidence: dict[str, Evidence], outcomes: Counter[str]) -> "Plan":
+        """The plan that this evidence calls for."""
+        types = {
+            name: self.settings.feature(name).kind or evidence[name].type(typed=source.typed) for name in self.types
+        }
+        plan = replace(self, types=types, target=with_good(self.settings.target, outcomes))
+        marks = plan.marks(evidence)
+        decimal = self.settings.data.decimal or marks.decimal(source.usual_decimal)
+        # Where no value depends on the mark, the point keeps the quick way through.
+        return replace(plan, style=replace(self.style, decimal=decimal or (None if marks.ambiguous else ".")))
+
+    def dated(self, days: set[str]) -> "Plan":
+        data = self.settings.data
+        return replace(self, date_format=find_format(data.date, days, data.date_format)) if data.date else self
+
+
+def candidate_names(source: Source, settings: Settings) -> list[str]:
+    roles = {name_key(name) for name in (*settings.role_columns, *settings.data.ignore)}
+    spelled = {name_key(name): name for name in settings.features}
+    return [spelled.get(name_key(name), name) for name in source.names if name_key(name) not in roles]
+
+
+def first_plan(names: list[str], settings: Settings, first: Batch) -> Plan:
+    """A cheap guess. A wrong one costs time, never correctness."""
+    types: dict[str, Type] = {name: settings.feature(name).kind or guess_type(first.column(name)) for name in names}
+    data = settings.data
+    return Plan(settings, types, Style(data.decimal or ".", bool(data.decimal), data.missing), settings.target)
+
+
+def guess_type(raw: pa.Array) -> Type:
+    if is_text(raw.type):
+        texts = [text for text in raw[:16].to_pylist() if text]
+        return "categorical" if texts and all(text[0].isalpha() for text in texts) else "numeric"
+    return (
+        "numeric"
+        if is_number(raw.type) or pa.types.is_null(raw.type) or pa.types.is_duration(raw.type)
+        else "categorical"
+    )

@@ -1,0 +1,167 @@
+"""What a column's values say about its type. Evidence from batches adds up, so that row order can't matter."""
+
+from dataclasses import dataclass, fields
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scorecard.columns import Text
+from scorecard.data.parsing.arrow import holds_byte, is_date, is_text, matches, string_bytes
+from scorecard.data.parsing.dates import LOOKS_LIKE_DATE, MONTH, are_packed_dates
+from scorecard.data.parsing.numbers import Marks, Numbers, Style, parse_numbers
+
+Type = Literal["numeric", "categorical", "date"]
+
+FEW_VALUES = 20
+_FEW_WORDS = 5
+_WITH_UNIT = r"^[-+]?[0-9][0-9.,]*\pZ+[A-Za-z]+$|^[A-Z]{3}\pZ+[-+]?[0-9][0-9.,]*$"
+MAYBE_NOT_A_WORD = rf"^[^A-Za-z]|^[A-Z]{{3}}\pZ|^(?i:n.?a.?|null|none|inf|infinity|{MONTH}[- ]?[0-9].*)$"
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Counts of rows, by what they hold."""
+
+    numbers: int = 0
+    words: int = 0
+    blanks: int = 0
+    tokens: int = 0
+    """Such as NA: no value among numbers, but a category among words."""
+    dates: int = 0
+    with_units: int = 0
+    percents: int = 0
+    zero_padded: int = 0
+    stored_as_text: int = 0
+    stored_as_category: int = 0
+    distinct: frozenset[float | str] = frozenset()
+    """Distinct numbers, with or without units, until there are more than FEW_VALUES."""
+    distinct_words: frozenset[str] = frozenset()
+    """Until there are more than _FEW_WORDS."""
+    marks: Marks = Marks()
+
+    def __add__(self, other: "Evidence") -> "Evidence":
+        sums = {
+            item.name: getattr(self, item.name) + getattr(other, item.name)
+            for item in fields(self)
+            if not item.name.startswith("distinct")
+        }
+        return Evidence(
+            **sums,
+            distinct=self.distinct if self.many else self.distinct | other.distinct,
+            distinct_words=frozenset(sorted(self.distinct_words | other.distinct_words)[: _FEW_WORDS + 1]),
+        )
+
+    @property
+    def many(self) -> bool:
+        return len(self.distinct) > FEW_VALUES
+
+    @property
+    def empty(self) -> bool:
+        return not (self.numbers or self.words or self.tokens)
+
+    @property
+    def codes(self) -> bool:
+        """Whole numbers with leading zeros, more often than a slip of the hand explains."""
+        return self.zero_padded > 0.01 * self.numbers and not self.marks.proven
+
+    def type(self, *, typed: bool) -> Type:
+        """Numbers with a few words among them are numeric, so that the words are refused and not made categories."""
+        filled = self.numbers + self.words
+        if 2 * self.dates > filled:
+            return "date"
+        if self.stored_as_category or self.codes or (self.tokens and not filled):
+            return "categorical"
+        if typed and self.stored_as_text and not self.many and not self.words:
+            return "categorical"
+        # Amounts stay amounts even where most rows say "unknown".
+        amounts = 2 * (self.numbers + self.with_units) > filled or len(self.distinct_words) <= _FEW_WORDS
+        return "numeric" if (self.many and amounts) or self.words <= 0.05 * filled else "categorical"
+
+
+def of_numbers(raw: pa.Array, numbers: Numbers) -> Evidence:
+    """For a column that was parsed as numbers and has some, and no strays."""
+    blanks = int(np.count_nonzero(np.isnan(numbers.values)))
+    filled, text = len(raw) - blanks, is_text(raw.type)
+    return Evidence(
+        numbers=filled,
+        blanks=blanks,
+        percents=len(numbers.percents),
+        dates=filled if filled and _may_be_packed(numbers.values) else 0,
+        zero_padded=int(_zero_padded(raw.cast(pa.string())).sum()) if text else 0,
+        stored_as_text=filled * text,
+        stored_as_category=filled * _is_category(raw.type),
+        distinct=_some_distinct(numbers.values) if text else frozenset(),
+        marks=numbers.marks,
+    )
+
+
+def of_dates(raw: pa.Array) -> Evidence:
+    """For a column that is stored as dates, whose values need no look."""
+    filled = len(raw) - raw.null_count
+    return Evidence(words=filled, blanks=raw.null_count, dates=filled)
+
+
+def of_categories(raw: pa.Array, text: Text, style: Style) -> Evidence:
+    rows = np.bincount(text.codes.astype(np.intp) + 1, minlength=len(text.levels) + 1)
+    blanks, rows = int(rows[0]), rows[1:]
+    if is_date(raw.type) or _is_category(raw.type):
+        filled = int(rows.sum())
+        return Evidence(words=filled, blanks=blanks, dates=filled * is_date(raw.type), stored_as_category=filled)
+    # Most levels of most text columns are plain words, which need no closer look.
+    plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
+    maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
+    levels, words, rows = text.levels.take(maybe), int(rows.sum() - rows[maybe].sum()), rows[maybe]
+    if not len(maybe):
+        return Evidence(words=words, blanks=blanks, stored_as_text=words, distinct_words=some_words)
+    parsed = parse_numbers(levels, Style(style.decimal or ".", missing=style.missing))
+    number, with_unit = ~np.isnan(parsed.values), matches(levels, _WITH_UNIT)
+    count, strays = int(rows[number].sum()), int(rows[parsed.strays].sum())
+    packed = count if count and are_packed_dates(parsed.values) else 0
+    return Evidence(
+        numbers=count,
+        words=words + strays,
+        blanks=blanks,
+        tokens=int(rows.sum()) - count - strays,
+        dates=packed + int(rows[matches(levels, LOOKS_LIKE_DATE) & ~number].sum()),
+        with_units=int(rows[with_unit].sum()),
+        zero_padded=int(rows[number & _zero_padded(levels)].sum()),
+        stored_as_text=(count + words + strays) * is_text(raw.type),
+        distinct=_some_distinct(parsed.values) | frozenset(levels.filter(with_unit)[: FEW_VALUES + 1].to_pylist()),
+        distinct_words=some_words | _some_words(levels, parsed.strays),
+        marks=parsed.marks,
+    )
+
+
+def _some_words(levels: pa.StringArray, words: np.ndarray) -> frozenset[str]:
+    return frozenset(levels.take(words[: _FEW_WORDS + 1]).to_pylist())
+
+
+def _is_category(kind: pa.DataType) -> bool:
+    return pa.types.is_dictionary(kind) or pa.types.is_boolean(kind)
+
+
+def _may_be_packed(values: np.ndarray) -> bool:
+    return not np.any(values[:8] < 1900_01) and are_packed_dates(values)
+
+
+def _some_distinct(values: np.ndarray) -> frozenset[float | str]:
+    for some in (values[:128], values):
+        found = pc.unique(pa.array(some)).to_numpy()
+        found = found[~np.isnan(found)]
+        if len(found) > FEW_VALUES:
+            break
+    return frozenset(found[: FEW_VALUES + 1].tolist())
+
+
+def _zero_padded(texts: pa.StringArray) -> np.ndarray:
+    """Values such as 007: codes, which would lose their zeros as numbers."""
+    offsets, data = string_bytes(pc.utf8_ltrim_whitespace(texts) if holds_byte(texts, b" ") else texts)
+    if not len(data):
+        return np.zeros(len(texts), bool)
+    padded = data.take(offsets[:-1], mode="clip") == ord("0")
+    rows = np.flatnonzero(padded)
+    second = data.take(offsets[rows] + 1, mode="clip")
+    padded[rows] = (offsets[rows + 1] - offsets[rows] > 1) & (second >= ord("0")) & (second <= ord("9"))
+    return padded

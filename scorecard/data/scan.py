@@ -1,0 +1,173 @@
+"""One pass over a batch: parse it, validate it, and note what the whole file's plan and split will need."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from scorecard.columns import Column, Floats, Ints, Mask, Text
+from scorecard.data import schema
+from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers, numbers_the_rows
+from scorecard.data.parse_plan import Plan, guess_type
+from scorecard.data.parsing.arrow import is_date
+from scorecard.data.parsing.categories import parse_categories
+from scorecard.data.parsing.dates import distinct_days, parse_dates
+from scorecard.data.parsing.numbers import Numbers, Style, parse_numbers
+from scorecard.data.parsing.outcomes import read_outcomes
+from scorecard.data.parsing.type_stats import Evidence, of_categories, of_dates, of_numbers
+from scorecard.data.sources.base import Batch
+from scorecard.data.table import Chunk
+from scorecard.engines.local import total
+
+BLANK, INDETERMINATE, WEIGHTLESS = "blank outcome", "indeterminate outcome", "zero weight"
+
+
+class Keys(NamedTuple):
+    """All that leaves a chunk for each row. `ids` is 0 where a row has none."""
+
+    hashes: Hashes
+    content: Hashes
+    bad: Mask
+    ids: Hashes | None
+    weight: Floats | None
+
+    def take(self, rows: Mask) -> "Keys":
+        return Keys._make(None if array is None else array[rows] for array in self)
+
+
+@dataclass(frozen=True)
+class Survey:
+    evidence: dict[str, Evidence]
+    outcomes: Counter[str]
+    left_out: dict[str, int]
+    failures: schema.Failures
+    days: set[str]
+    keys: list[Keys]
+    constants: list[dict[str, int]]
+    """For each batch that has rows, the hash of each column that is constant in it."""
+
+    def __add__(self, other: "Survey") -> "Survey":
+        return Survey(
+            total([self.evidence, other.evidence]),
+            self.outcomes + other.outcomes,
+            total([self.left_out, other.left_out]),
+            total([self.failures, other.failures]),
+            self.days | other.days,
+            self.keys + other.keys,
+            self.constants + other.constants,
+        )
+
+
+def survey(batch: Batch, plan: Plan, *, keep: bool, check: bool = True) -> tuple[Chunk, Survey]:
+    """With `keep` the chunk holds its parsed columns; without, it parses a column when it is asked for one."""
+    settings = plan.settings
+    outcomes = read_outcomes(batch.column(plan.target.column), plan.target, plan.style.missing)
+    other = ~(outcomes.bad | outcomes.good | outcomes.blank)
+    left_out = {BLANK: int(outcomes.blank.sum()), INDETERMINATE: int(other.sum()) if settings.target.good else 0}
+    used = outcomes.bad | outcomes.good | (other & (not settings.target.good))
+    batch, bad, other = batch.take(np.flatnonzero(used)), outcomes.bad[used], other[used]
+
+    reader = _Reader(batch, plan, keep)
+    reader.note(plan.target.column, bad.astype(float), np.flatnonzero(other), ruled=True)
+    reader.hashes.add(plan.target.column, hash_numbers(plan.target.column, bad.astype(float)), content=False)
+    for name in plan.types:
+        reader.read_feature(name)
+    for name in plan.ignored:
+        reader.hash_ignored(name)
+    weight, ids, days = reader.read_weight(), reader.read_id(), reader.read_date()
+    failures = schema.validate(batch, reader.ruled, reader.strays, settings) if check else {}
+
+    chunk = Chunk(reader.kept.__getitem__ if keep else partial(plan.parse, batch), bad, weight)
+    keys = Keys(reader.hashes.whole, reader.hashes.content, bad, ids, weight)
+    if weight is not None and (weightless := weight == 0).any():
+        left_out[WEIGHTLESS] = int(weightless.sum())
+        chunk, keys = chunk.take(~weightless), keys.take(~weightless)
+    constants = [reader.hashes.constants] if len(batch) else []
+    return chunk, Survey(reader.evidence, outcomes.found, left_out, failures, days, [keys], constants)
+
+
+def _numeric_evidence(raw: pa.Array, numbers: Numbers, style: Style) -> Evidence:
+    if not len(numbers.strays) and not np.isnan(numbers.values).all():
+        return of_numbers(raw, numbers)
+    # As a category 1.000 is spelled 1, so only the numbers know what it says about the decimal mark.
+    return replace(of_categories(raw, parse_categories(raw, style.missing), style), marks=numbers.marks)
+
+
+class _Reader:
+    def __init__(self, batch: Batch, plan: Plan, keep: bool) -> None:
+        self.batch, self.plan, self.keep = batch, plan, keep
+        self.data = plan.settings.data
+        self.hashes = RowHashes(len(batch))
+        self.kept: dict[str, Column] = {}
+        self.ruled: dict[str, Column] = {}
+        self.strays: dict[str, Ints] = {}
+        self.evidence: dict[str, Evidence] = {}
+
+    def note(self, name: str, column: Column, strays: Ints | None = None, *, ruled: bool = False) -> None:
+        if self.keep and name != self.plan.target.column:
+            self.kept[name] = column
+        if strays is not None and len(strays):
+            self.strays[name] = strays
+        if ruled or name in self.strays:
+            self.ruled[name] = column
+
+    def read_feature(self, name: str) -> None:
+        raw, style = self.batch.column(name), self.plan.style
+        ruled = schema.has_rules(self.plan.settings.feature(name))
+        if self.plan.types[name] == "numeric":
+            numbers = parse_numbers(raw, style)
+            self.note(name, numbers.values, numbers.strays, ruled=ruled)
+            self._hash_numbers(name, numbers.values)
+            self.evidence[name] = _numeric_evidence(raw, numbers, style)
+            return
+        if self.plan.types[name] == "date" and is_date(raw.type):
+            self.evidence[name] = of_dates(raw)
+            return
+        text = parse_categories(raw, style.missing)
+        self._hash_categories(name, raw, text)
+        self.evidence[name] = of_categories(raw, text, style)
+        if self.plan.types[name] == "categorical":
+            self.note(name, text, ruled=ruled)
+
+    def hash_ignored(self, name: str) -> None:
+        """Such a column is read for the split alone, which must not change when it is ignored."""
+        raw, style = self.batch.column(name), self.plan.style
+        if guess_type(raw) == "numeric" and not len((numbers := parse_numbers(raw, style)).strays):
+            self._hash_numbers(name, numbers.values)
+        elif not is_date(raw.type):
+            self._hash_categories(name, raw, parse_categories(raw, style.missing))
+
+    def _hash_numbers(self, name: str, values: Floats) -> None:
+        self.hashes.add(name, hash_numbers(name, values), content=not numbers_the_rows(values))
+
+    def _hash_categories(self, name: str, raw: pa.Array, text: Text) -> None:
+        style = self.plan.style
+        numbered = len(text.levels) >= len(raw) and numbers_the_rows(parse_numbers(raw, style).values)
+        self.hashes.add(name, hash_categories(name, text, style), content=not numbered)
+
+    def read_weight(self) -> Floats | None:
+        if not self.data.weight:
+            return None
+        numbers = parse_numbers(self.batch.column(self.data.weight), self.plan.style)
+        self.ruled[self.data.weight] = numbers.values
+        self.evidence[self.data.weight] = Evidence(marks=numbers.marks)
+        return numbers.values
+
+    def read_id(self) -> Hashes | None:
+        if not self.data.id:
+            return None
+        ids = hash_ids(self.data.id, parse_categories(self.batch.column(self.data.id), self.data.missing))
+        self.hashes.add(self.data.id, ids, content=False)
+        return ids
+
+    def read_date(self) -> set[str]:
+        if not self.data.date:
+            return set()
+        raw = self.batch.column(self.data.date)
+        dates = parse_dates(raw, self.plan.date_format, self.data.missing)
+        self.note(self.data.date, dates.values, dates.strays, ruled=True)
+        self.hashes.add(self.data.date, hash_numbers(self.data.date, dates.values), content=False)
+        return distinct_days(raw, self.data.missing)

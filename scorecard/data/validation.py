@@ -1,0 +1,105 @@
+"""Whether a surveyed file can be used, and what its reader should know about it."""
+
+import math
+from collections.abc import Mapping
+
+from scorecard.config.settings import Kind, Settings
+from scorecard.data import schema
+from scorecard.data.parse_plan import Plan
+from scorecard.data.parsing.numbers import refuse_ambiguous
+from scorecard.data.parsing.outcomes import describe, outcome_key
+from scorecard.data.scan import Survey
+from scorecard.data.sources.base import Source
+from scorecard.errors import ConfigError
+from scorecard.findings import Finding
+from scorecard.labels import name_key
+from scorecard.wording import counted, listed, shown, suggestion
+
+
+def check_settings(settings: Settings, kinds: Mapping[str, Kind]) -> None:
+    """The checks that must wait until each feature's type is known."""
+    for name, feature in settings.features.items():
+        for key in ("special", "values") if kinds.get(name) == "numeric" else ():
+            labels = getattr(feature, key) or ()
+            if words := [label for label in labels if not _is_finite(label)]:
+                raise ConfigError(
+                    f"features.{name}.{key} has {shown(words[0])}, but {name} is numeric. "
+                    "List words that mean no value under data.missing."
+                )
+        if both := set(feature.special) & set(settings.data.missing):
+            raise ConfigError(f"{min(both)} is in both features.{name}.special and data.missing; remove it from one.")
+
+
+def refuse_if_unfit(source: Source, plan: Plan, found: Survey) -> None:
+    if plan.style.decimal is None:
+        numeric = [name for name in found.evidence if plan.types.get(name, "numeric") == "numeric"]
+        refuse_ambiguous(source.title, {name: found.evidence[name].marks for name in numeric})
+    values = f"The values found are {describe(found.outcomes)}."
+    advice = {
+        schema.NOT_A_NUMBER: "Mend the values, list those that mean no value under data.missing, "
+        "or set features.{name}.type to categorical.",
+        schema.NOT_A_WEIGHT: "Give every row a weight; 0 leaves a row out.",
+        schema.NOT_A_DATE: 'Mend the values, or set data.date_format, such as "%d/%m/%Y".',
+        schema.OTHER_OUTCOME: f"{values} Set target.bad and target.good to those that count; others are then left out.",
+    }
+    problems = _absent(source, plan) + _absent_class(plan, found, values)
+    schema.refuse(source.title, found.failures, advice, problems)
+
+
+def _absent(source: Source, plan: Plan) -> list[str]:
+    settings = plan.settings
+    named = dict.fromkeys([*settings.features, *settings.selection.force, *settings.data.ignore])
+    problems = [
+        f"{name}: the config names this column, but the file has none.{suggestion(name, source.names)}"
+        for name in named
+        if name not in source
+    ]
+    dates = {name_key(name) for name, kind in plan.types.items() if kind == "date"}
+    forced = [name for name in settings.selection.force if name_key(name) in dates]
+    return problems + [f"{name}: selection.force names it, but it holds dates." for name in forced]
+
+
+def _absent_class(plan: Plan, found: Survey, values: str) -> list[str]:
+    rows, bads = sum(len(keys.bad) for keys in found.keys), sum(int(keys.bad.sum()) for keys in found.keys)
+    if 0 < bads < rows:
+        return []
+    wanted = f"bad ({listed(plan.target.bad)})" if not bads else "good"
+    return [
+        f"{plan.target.column}: no usable row is {wanted}, and a card needs both classes. {values} "
+        "Check target.bad and target.good."
+    ]
+
+
+def data_findings(plan: Plan, found: Survey, left_out: Mapping[str, int], copies: int) -> list[Finding]:
+    findings = [
+        Finding("rows_left_out", f"{counted(rows, 'row')} left out: {reason}.") for reason, rows in left_out.items()
+    ]
+    if copies:
+        text = (
+            f"The file has {counted(copies, 'row')} identical to another, ids and dates aside. Copies stay on one side "
+            "of every random split, but each counts in the fit."
+        )
+        findings.append(Finding("copies", text))
+    present = set(map(outcome_key, found.outcomes))
+    if never := [value for value in (*plan.target.bad, *(plan.target.good or ())) if outcome_key(value) not in present]:
+        text = f"The config lists the outcome {listed(never)}, but the values found are {describe(found.outcomes)}."
+        findings.append(Finding("outcome_never_found", text))
+    for name, kind in plan.types.items():
+        evidence = found.evidence[name]
+        if kind == "categorical" and not plan.settings.feature(name).kind and evidence.numbers > evidence.words:
+            if evidence.codes:
+                text = "Its numbers have leading zeros, so they are read as codes and not as amounts."
+                findings.append(Finding("read_as_categories", text, name))
+            elif evidence.words:
+                text = (
+                    f"It has a few distinct numbers and words in {counted(evidence.words, 'row')}; all are categories."
+                )
+                findings.append(Finding("read_as_categories", text, name))
+    return findings
+
+
+def _is_finite(label: str) -> bool:
+    try:
+        return math.isfinite(float(label))
+    except ValueError:
+        return False

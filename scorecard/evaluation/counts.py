@@ -1,0 +1,144 @@
+"""Counts of a set of rows on a card's frozen bins and scores, by month. Outcomes may be unknown."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+
+import numpy as np
+
+from scorecard.binning.woe import count
+from scorecard.card.scorer import Scorer
+from scorecard.columns import Column, Floats, Ints, Mask, Text
+from scorecard.config.settings import Period
+from scorecard.data.parsing.categories import parse_categories
+from scorecard.data.parsing.dates import NO_MONTH, choose_period, months, period_label
+from scorecard.data.parsing.numbers import Style
+from scorecard.data.sources.base import Batch
+from scorecard.data.table import Book, Chunk
+from scorecard.engines.local import total
+from scorecard.evaluation.rare_levels import is_rare, tail_levels
+from scorecard.fitting.score_counts import ScoreCounts
+
+
+@dataclass(frozen=True)
+class Census:
+    """Counts of a set of rows. `bins` and `scores` count a row with no outcome as good; `outcomes` leaves it out.
+
+    Each characteristic's bins are followed by the scorer's two codes for values that can't be scored.
+    """
+
+    rows: int
+    bins: list[Floats]
+    scores: ScoreCounts
+    outcomes: ScoreCounts
+    weight: float
+    squares: float
+    unscored: Ints
+    """For each characteristic, the rows whose value can't be scored."""
+    rare: Floats
+    """For each characteristic, the goods and bads whose level is unseen, and rare enough to be part of a long tail."""
+    scores_with_tail: ScoreCounts
+    """`scores`, had those rows been given the points of the rare levels that training saw."""
+
+    def __add__(self, other: "Census") -> "Census":
+        return Census(**total([vars(self), vars(other)]))
+
+    @property
+    def effective_rows(self) -> float:
+        return self.weight**2 / self.squares if self.squares else 0.0
+
+
+@dataclass(frozen=True)
+class Observed:
+    """Rows to count."""
+
+    codes: list[Ints]
+    bad: Mask
+    known: Mask
+    weight: Floats | None
+    rare: dict[int, Mask] = field(default_factory=dict)
+    """The rows with a rare unseen level, by the characteristic's place in the card."""
+
+    def take(self, rows: Ints | Mask) -> "Observed":
+        weight = None if self.weight is None else self.weight[rows]
+        rare = {place: mask[rows] for place, mask in self.rare.items()}
+        return Observed([codes[rows] for codes in self.codes], self.bad[rows], self.known[rows], weight, rare)
+
+
+def rare_in_batch(scorer: Scorer, codes: list[Ints], batch: Batch, style: Style) -> dict[int, Mask]:
+    def parsed(name: str) -> Text:
+        return parse_categories(batch.column(name), style.missing)
+
+    return _rare_rows(scorer, codes, parsed)
+
+
+def _rare_rows(scorer: Scorer, codes: list[Ints], column: Callable[[str], Column]) -> dict[int, Mask]:
+    found = {}
+    for place, item in enumerate(scorer.items):
+        if tail_levels(item).any() and (rows := codes[place] == item.bins.unseen).any():
+            text = column(item.name)
+            assert isinstance(text, Text)
+            rows[np.flatnonzero(rows)] = is_rare(text.codes[rows], len(rows))
+            found[place] = rows
+    return found
+
+
+def census_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict[int, Census]:
+    if days is None or not len(days):
+        return {NO_MONTH: take_census(scorer, rows)}
+    month = months(days)
+    order = np.argsort(month, kind="stable")
+    found, starts = np.unique(month[order], return_index=True)
+    return {
+        int(each): take_census(scorer, rows.take(part))
+        for each, part in zip(found, np.split(order, starts[1:]), strict=True)
+    }
+
+
+def take_census(scorer: Scorer, rows: Observed) -> Census:
+    score, scored = scorer.add_up(rows.codes), ~scorer.unscored(rows.codes)
+
+    def at_scores(score: Ints, chosen: Mask) -> ScoreCounts:
+        return ScoreCounts.of(
+            scorer, score[chosen], rows.bad[chosen], None if rows.weight is None else rows.weight[chosen]
+        )
+
+    bins = [
+        count(codes, rows.bad, rows.weight, len(table.points))
+        for codes, table in zip(rows.codes, scorer.tables, strict=True)
+    ]
+    unscored, rare, with_tail = np.zeros(len(bins), int), np.zeros((len(bins), 2)), score
+    if not scored.all():
+        unscored[:] = [(codes >= item.bins.size).sum() for codes, item in zip(rows.codes, scorer.items, strict=True)]
+    for place, mask in rows.rare.items():
+        item = scorer.items[place]
+        _, rare[place] = count(mask.view(np.uint8), rows.bad, rows.weight, 2)
+        with_tail = with_tail + mask * (item.points[tail_levels(item).argmax()] - item.neutral)
+    weight, scores = np.ones(len(score)) if rows.weight is None else rows.weight, at_scores(score, scored)
+    return Census(
+        rows=len(score),
+        bins=bins,
+        scores=scores,
+        outcomes=at_scores(score, scored & rows.known),
+        weight=float(weight.sum()),
+        squares=float(np.square(weight).sum()),
+        unscored=unscored,
+        rare=rare,
+        scores_with_tail=at_scores(with_tail, scored) if rows.rare else scores,
+    )
+
+
+def book_census(scorer: Scorer, book: Book, date: str | None = None) -> dict[int, Census]:
+    return book.total(partial(_chunk_census, scorer=scorer, date=date))
+
+
+def _chunk_census(chunk: Chunk, scorer: Scorer, date: str | None) -> dict[int, Census]:
+    codes = scorer.code_parsed(chunk.column)
+    rare = _rare_rows(scorer, codes, chunk.column)
+    rows = Observed(codes, chunk.bad, np.ones(len(chunk), bool), chunk.weight, rare)
+    return census_by_month(scorer, rows, np.asarray(chunk.column(date)) if date else None)
+
+
+def by_period(monthly: dict[int, Census], asked: Period | None) -> dict[str, Census]:
+    period = choose_period(list(monthly), asked)
+    return total({period_label(month, period): monthly[month]} for month in sorted(monthly))

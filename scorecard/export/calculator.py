@@ -1,0 +1,107 @@
+"""The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD and decision."""
+
+from openpyxl import Workbook
+from openpyxl.formatting.rule import FormulaRule
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.worksheet.datavalidation import DataValidation
+from openpyxl.worksheet.properties import PageSetupProperties
+from openpyxl.worksheet.worksheet import Worksheet
+
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.card.scale import factor, offset
+from scorecard.card.scorer import APPROVE, DECLINE
+from scorecard.export.calculator_lookup import Found, Lookup
+from scorecard.export.cells import AMBER, GREEN, HEADER, HEADER_FILL, HEADING, NOTE, RED, TITLE, put
+from scorecard.export.check_rows import usual_value
+from scorecard.labels import number_label
+
+SCORE, PD, DECISION, CUTOFF = "B4", "B5", "B6", "B7"
+FIRST_ROW = 10
+NO_SCORE = "no score"
+
+_HEADERS = ("Characteristic", "Value", "Points", "Bin", "Accepts", "Note")
+_ENTRY_FILL = PatternFill("solid", start_color="FFF9E5")
+_RULE = Border(bottom=Side(style="thin", color="D9DDE3"))
+_LEFT = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=1)
+_RIGHT = Alignment(horizontal="right", vertical="center", indent=1)
+
+
+def add_calculator(workbook: Workbook, card: Card) -> None:
+    """Appends the Calculator, filled in with a usual applicant, and the hidden sheet that it reads."""
+    sheet, hidden = workbook.create_sheet("Calculator"), workbook.create_sheet("Calculator lookup")
+    hidden.sheet_state = "hidden"
+    lookup = Lookup(hidden, card.reading)
+    _head(sheet)
+    for row, (item, table) in enumerate(zip(card.characteristics, card.scorer.tables, strict=True), FIRST_ROW):
+        notes = [flag.removeprefix(f"{item.name}: ") for flag in table.flags]
+        _characteristic(sheet, row, item, lookup.add(item, notes, f"'{sheet.title}'!B{row}"))
+        put(sheet.cell(row, 2), usual_value(item, card.reading))
+    _results(sheet, card)
+    _page(sheet, card)
+
+
+def _head(sheet: Worksheet) -> None:
+    put(sheet["A1"], "Calculator").font = TITLE
+    advice = "Type an applicant over the example in the shaded cells. An empty cell is a missing value."
+    put(sheet["A2"], advice).font = NOTE
+    for column, title in enumerate(_HEADERS, 1):
+        cell = put(sheet.cell(FIRST_ROW - 1, column), title)
+        cell.font, cell.fill, cell.alignment = HEADER, HEADER_FILL, _RIGHT if column in (2, 3) else _LEFT
+
+
+def _characteristic(sheet: Worksheet, row: int, item: Characteristic, found: Found) -> None:
+    name, entry, points, label, accepts, note = cells = [sheet.cell(row, n + 1) for n in range(len(_HEADERS))]
+    put(name, item.name)
+    put(accepts, _accepts(item)).font = NOTE
+    for cell, formula in ((points, found.points), (label, found.label), (note, found.note)):
+        cell.value = f"={formula}"
+    for cell in cells:
+        cell.border, cell.alignment = _RULE, _RIGHT if cell in (entry, points) else _LEFT
+    entry.fill, note.font = _ENTRY_FILL, Font(name="Calibri", size=11, color=AMBER)
+    if item.bins.kind == "categorical":
+        entry.number_format = "@"  # or 007 would become 7, and 1-2 a date
+    if found.choices:
+        # Values outside the list are allowed: they are unseen categories.
+        choices = DataValidation(type="list", formula1=found.choices, allow_blank=True, showErrorMessage=False)
+        choices.add(entry)
+        sheet.add_data_validation(choices)
+
+
+def _accepts(item: Characteristic) -> str:
+    if item.bins.kind == "categorical":
+        return "a category from the list"
+    limits = [f"{word} {number_label(x)}" for word, x in (("from", item.min), ("up to", item.max)) if x is not None]
+    codes = ", ".join(number_label(float(code)) for code in item.bins.special)
+    return " ".join(["a number", *limits]) + (f"; special {codes}" if codes else "")
+
+
+def _results(sheet: Worksheet, card: Card) -> None:
+    count = len(card.characteristics)
+    points = f"C{FIRST_ROW}:C{FIRST_ROW + count - 1}"
+    probability = f"1/(1+EXP(({SCORE}-({offset(card.scale)!r}))/{factor(card.scale)!r}))"
+    decision = f'IF({SCORE}>={CUTOFF},"{APPROVE}","{DECLINE}")'
+    for address, title, value, shape in (
+        (SCORE, "Score", f'=IF(COUNT({points})={count},SUM({points}),"{NO_SCORE}")', "0"),
+        (PD, "PD", f'=IF(ISNUMBER({SCORE}),{probability},"")', "0.00%"),
+        (DECISION, "Decision", f'=IF(ISNUMBER({SCORE}),{decision},"")', "General"),
+        (CUTOFF, "Cut-off", card.cutoff, "0"),
+    ):
+        cell = sheet[address]
+        label = put(cell.offset(column=-1), title)
+        cell.value, cell.number_format, cell.alignment, label.alignment = value, shape, _RIGHT, _LEFT
+        if address != CUTOFF:
+            cell.font = label.font = HEADING
+    for address, word, colour in ((DECISION, APPROVE, GREEN), (DECISION, DECLINE, RED), (SCORE, NO_SCORE, RED)):
+        rule = FormulaRule(formula=[f'{address}="{word}"'], font=Font(bold=True, color=colour))
+        sheet.conditional_formatting.add(address, rule)
+
+
+def _page(sheet: Worksheet, card: Card) -> None:
+    names = min(max(18, *(len(name) + 4 for name in card.features)), 60)
+    accepts = min(max(24, *(len(_accepts(item)) + 2 for item in card.characteristics)), 70)
+    for column, width in zip("ABCDEF", (names, 24, 10, 36, accepts, 46), strict=True):
+        sheet.column_dimensions[column].width = width
+    sheet.sheet_view.showGridLines = False
+    sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
+    sheet.page_setup.orientation, sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = "landscape", 1, 0

@@ -1,0 +1,146 @@
+"""The hidden sheet behind the Calculator: each characteristic's bins, and the formulas that find one for a value.
+
+Only functions that Excel 2016 and LibreOffice share are used. Text is matched with EXACT, since MATCH, VLOOKUP and
+COUNTIF ignore case and take * and ? for wildcards.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from openpyxl.utils import get_column_letter, quote_sheetname
+from openpyxl.worksheet.worksheet import Worksheet
+
+from scorecard.binning.bins import MISSING
+from scorecard.card.characteristic import Characteristic
+from scorecard.config.settings import Reading
+from scorecard.export.cells import put
+from scorecard.export.values import exact_bins, no_number_texts, spellings
+
+# Each list has its own columns, after the working cells.
+_STEPS = ("Characteristic", "Typed", "Blanks as spaces", "Trimmed", "Before the mark", "Value", "Bin number")
+_LISTS = {"bins": ("Bin", "Points", "Note"), "keys": ("Exact value", "Its bin number"), "values": ("Listed",)}
+_DIGITS = '{"0","1","2","3","4","5","6","7","8","9"}'
+
+
+@dataclass(frozen=True)
+class Found:
+    """Formulas for what a typed value brings, and the range of its categories."""
+
+    label: str
+    points: str
+    note: str
+    choices: str | None
+
+
+class Lookup:
+    """Bins are numbered from 1 here. After them come two rows with no points: not a number, and out of range."""
+
+    def __init__(self, sheet: Worksheet, reading: Reading) -> None:
+        self.sheet, self.reading = sheet, reading
+        self.prefix = f"{quote_sheetname(sheet.title)}!"
+        self.next_row = dict.fromkeys(["steps", *_LISTS], 2)
+        self.columns: dict[str, int] = {}
+        headers = list(_STEPS)
+        for name, titles in _LISTS.items():
+            self.columns[name] = len(headers) + 1
+            headers += titles
+        sheet.append(headers)
+
+    def add(self, item: Characteristic, notes: Sequence[str], entry: str) -> Found:
+        """`entry` is the cell that the analyst types in, and `notes` has one for each bin and the two after them."""
+        row = self.next_row["steps"]
+        self.next_row["steps"] += 1
+        typed, spaced, text, stem, value, number = (f"{column}{row}" for column in "BCDEFG")
+        put(self.sheet[f"A{row}"], item.name)
+        formulas = {typed: _as_text(entry), spaced: _spaced(typed), text: _trimmed(typed, spaced)}
+        formulas[stem] = f'LEFT({text},FIND(".",{text}&".")-1)'
+        choices = None
+        if item.bins.kind == "numeric":
+            formulas[value] = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
+            formulas[number] = self._number_bin(item, text, value)
+        else:
+            formulas[value] = _as_category(text, stem)
+            formulas[number] = self._category_bin(item, value)
+            if levels := sorted(item.bins.level_bins):
+                choices = self.prefix + self._write("values", levels)[0]
+        for cell, formula in formulas.items():
+            # An error typed or pasted in is no value that can be scored.
+            self.sheet[cell] = f"=IFERROR({formula},{item.bins.size + 1})" if cell == number else f"={formula}"
+        ranges = self._write("bins", [*item.bins.labels, None, None], [*item.points, None, None], notes)
+        label, points, note = (f"INDEX({self.prefix}{cells},{self.prefix}{number})" for cells in ranges)
+        scored = f"{self.prefix}{number}<={item.bins.size}"
+        return Found(f'{label}&""', f'IF({scored},{points},"")', f'{note}&""', choices)
+
+    def _number_bin(self, item: Characteristic, text: str, value: str) -> str:
+        formula = str(item.bins.ordinary.start + 1)
+        if item.bins.cuts:
+            formula += f"+SUMPRODUCT(--({value}>={self._write('values', item.bins.cuts)[0]}))"
+        for sign, limit in (("<", item.min), (">", item.max)):
+            if limit is not None:
+                formula = f"IF({value}{sign}{limit!r},{item.bins.size + 2},{formula})"
+        if exact := exact_bins(item, self.reading):
+            points, bins = self._write("keys", list(exact), [code + 1 for code in exact.values()])
+            found = f"SUMPRODUCT(({value}={points})*{bins})"
+            formula = f"IF({found}>0,{found},{formula})"
+        (tokens,) = self._write("values", no_number_texts(self.reading))
+        blank = f"SUMPRODUCT(--EXACT(LOWER({text}),{tokens}))>0"
+        return f'IF(OR({text}="",{blank}),{MISSING + 1},IF(ISNUMBER({value}),{formula},{item.bins.size + 1}))'
+
+    def _category_bin(self, item: Characteristic, value: str) -> str:
+        pairs = [(level, code + 1) for code, levels in spellings(item, self.reading).items() for level in levels]
+        levels, bins = self._write("keys", *zip(*pairs, strict=True))
+        found = f"SUMPRODUCT(MAX(EXACT({value},{levels})*{bins}))"
+        return f'IF({value}="",{MISSING + 1},IF({found}>0,{found},{item.bins.unseen + 1}))'
+
+    def _write(self, name: str, *columns: Sequence[Any]) -> list[str]:
+        """Adds to the foot of a list, and returns the range of each column."""
+        first, ranges = self.next_row[name], []
+        self.next_row[name] += len(columns[0])
+        for column, values in enumerate(columns, self.columns[name]):
+            for row, value in enumerate(values, first):
+                put(self.sheet.cell(row, column), value)
+            letter = get_column_letter(column)
+            ranges.append(f"${letter}${first}:${letter}${self.next_row[name] - 1}")
+        return ranges
+
+
+def _as_text(entry: str) -> str:
+    """A truth value would otherwise be spelled in the spreadsheet's language, or as 1. #N/A is text, as in a file."""
+    return f'IF(ISNA({entry}),"#N/A",IF(ISLOGICAL({entry}),IF({entry},"True","False"),{entry}&""))'
+
+
+def _spaced(text: str) -> str:
+    for blank in ("CHAR(9)", "CHAR(10)", "CHAR(13)", "_xlfn.UNICHAR(160)"):
+        text = f'SUBSTITUTE({text},{blank}," ")'
+    return text
+
+
+def _trimmed(text: str, spaced: str) -> str:
+    """From the first character that is not blank to the last. TRIM would also close up the spaces inside."""
+    first, last = f"LEFT(TRIM({spaced}))", f"RIGHT(TRIM({spaced}))"
+    times = f'LEN({spaced})-LEN(SUBSTITUTE({spaced},{last},""))'
+    end = f"FIND(CHAR(9),SUBSTITUTE({spaced},{last},CHAR(9),{times}))"
+    return f'IF(TRIM({spaced})="","",MID(LEFT({text},{end}),FIND({first},{spaced}),LEN({text})))'
+
+
+def _is_whole(text: str) -> str:
+    digits = f'SUMPRODUCT(LEN({text})-LEN(SUBSTITUTE({text},{_DIGITS},"")))'
+    return f'{digits}=MAX(1,LEN({text})-EXACT(LEFT({text}),"-"))'
+
+
+def _as_number(entry: str, text: str, decimal: str, *, flag: bool) -> str:
+    """Text counts only if it is a plain number, since a spreadsheet would read 1/2 as a date."""
+    plain = _is_whole(f'SUBSTITUTE({text},"{decimal}","",1)')
+    number = f'IF(ISNUMBER({entry}),{entry},IF({plain},_xlfn.NUMBERVALUE({text},"{decimal}"," "),""))'
+    # Truth values come first, since LibreOffice takes them for numbers.
+    true, false = ("1", "0") if flag else ('""', '""')
+    return f'IF(EXACT(LOWER({text}),"true"),{true},IF(EXACT(LOWER({text}),"false"),{false},{number}))'
+
+
+def _as_category(text: str, stem: str) -> str:
+    """The rules of `category_label`: 2.00 is 2, 0E-10 is 0, and true in any case is True."""
+    zeros = f'EXACT({text},{stem}&"."&REPT("0",MAX(1,LEN({text})-LEN({stem})-1)))'
+    truth = f'OR(EXACT(LOWER({text}),"true"),EXACT(LOWER({text}),"false"))'
+    zero = f'AND(EXACT(LEFT({text},3),"0E-"),{_is_whole(f"MID({text},4,LEN({text}))")})'
+    return f'IF(AND({zeros},{_is_whole(stem)}),{stem},IF({truth},PROPER({text}),IF({zero},"0",{text})))'

@@ -1,0 +1,139 @@
+"""From screened training rows to a card."""
+
+from dataclasses import dataclass
+from functools import cache, partial
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+from scorecard.card.card import Baseline, Card
+from scorecard.card.scorer import Scorer
+from scorecard.config.settings import Settings
+from scorecard.data.table import Book
+from scorecard.engines.local import total
+from scorecard.errors import NothingUsableError
+from scorecard.findings import Finding
+from scorecard.fitting.coarse_classing import Candidate, Rules
+from scorecard.fitting.fine_classing import fine_bins
+from scorecard.fitting.joint.fit import fit_joint
+from scorecard.fitting.points import to_characteristics
+from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, default_costs
+from scorecard.fitting.terms import Regression
+from scorecard.fitting.woe import fit_woe
+from scorecard.metrics.ranking import gini_of
+from scorecard.regression.design import CodedChunk, Rows
+from scorecard.screening.screen import Screening, screen_book
+from scorecard.selection.decisions import SELECTED, Decision, one_bin
+from scorecard.selection.shortlist import shortlist
+
+_REASONS_SHOWN = 15
+
+
+@dataclass(frozen=True)
+class Built:
+    """`decisions` cover every screened feature. `scores` are the training rows', in the file's own mix of classes."""
+
+    card: Card
+    decisions: dict[str, Decision]
+    regression: Regression
+    scores: ScoreCounts
+
+    @property
+    def findings(self) -> list[Finding]:
+        return self.regression.findings
+
+
+def fit_card(train: Book, settings: Settings) -> Card:
+    return build_card(train, screen_book(train, None, settings, sensitivity=False), settings).card
+
+
+def build_card(train: Book, screening: Screening, settings: Settings) -> Built:
+    # The matrices are small, so more threads would only slow them, and would make last digits depend on their number.
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        names, decisions = shortlist(screening, settings)
+        if not names:
+            raise _nothing_usable(screening, decisions)
+        rules, method = Rules.of(settings, screening), fit_joint if settings.model.method == "joint" else fit_woe
+        candidates, rows = candidates_for(names, train, screening, settings, rules)
+        regression = method(candidates, rows, rows.sample(screening.totals), rules)
+    decisions |= regression.decisions
+    if not regression.terms:
+        raise _nothing_usable(screening, decisions)
+    card, scores = _scaled(regression, rows, names, screening, settings)
+    if len(card.baseline.scores) == 1:
+        raise _nothing_usable(screening, decisions | dict.fromkeys(card.features, one_bin()))
+    for item in card.characteristics:
+        assert item.statistics
+        how = "Forced by the config" if item.name in settings.selection.force else "Chosen"
+        reason = f"{how}, with a chi-square of {item.statistics.chi_square:,.1f} beside the other features."
+        decisions[item.name] = Decision(SELECTED, reason, "Chi-square", item.statistics.chi_square)
+    return Built(card, {name: decisions[name] for name in screening.features}, regression, scores)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def candidates_for(
+    names: list[str], train: Book, screening: Screening, settings: Settings, rules: Rules
+) -> tuple[list[Candidate], Rows]:
+    fine = {
+        name: fine_bins(
+            screening.features[name], settings.feature(name), screening.sample, rules.limits, settings.model.method
+        )
+        for name in names
+    }
+    rows = Rows.of(train, {name: each.bins for name, each in fine.items()}, screening.totals.unit)
+    return [
+        Candidate(name, settings.feature(name), fine[name], counts)
+        for name, counts in zip(names, rows.counts(), strict=True)
+    ], rows
+
+
+def _scaled(
+    regression: Regression, rows: Rows, names: list[str], screening: Screening, settings: Settings
+) -> tuple[Card, ScoreCounts]:
+    totals = screening.totals
+    bad_factor = totals.bad_factor(settings.model.population_bad_rate)
+    terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
+    items = to_characteristics(terms, regression.intercept + np.log(bad_factor), settings.scale, totals.unit)
+    parts = {
+        "method": settings.model.method,
+        "target": settings.target,
+        "reading": settings.data,
+        "scale": settings.scale,
+    }
+    final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
+    counter = partial(_count_scores, scorer=Card(**parts, characteristics=items).scorer, unit=totals.unit)
+    scores = total(final.engine.run(counter, final.chunks))
+    population = scores.reweighted(bad_factor)
+    costs = settings.evaluation.costs or default_costs(population)
+    tally = scores.by_score()
+    baseline = Baseline(
+        scores=(-tally.risk).astype(int).tolist(),
+        good=[float(f"{count:.10g}") for count in tally.good],
+        bad=[float(f"{count:.10g}") for count in tally.bad],
+        rows=int(totals.rows.sum()),
+        effective_rows=round(population.weight.sum() ** 2 / population.squares.sum(), 3),
+        unit=float(f"{totals.unit:.10g}"),
+        bad_factor=bad_factor,
+        train_gini=round(gini_of(tally), 8),
+    )
+    return Card(
+        **parts, characteristics=items, cutoff=cheapest_cutoff(population, costs), costs=costs, baseline=baseline
+    ), scores
+
+
+def _count_scores(chunk: CodedChunk, scorer: Scorer, unit: float) -> ScoreCounts:
+    weight = None if chunk.weight is None else chunk.weight * unit
+    return ScoreCounts.of(scorer, scorer.add_up(list(chunk.codes)), chunk.bad, weight)
+
+
+def _nothing_usable(screening: Screening, decisions: dict[str, Decision]) -> NothingUsableError:
+    lines = [f"{name}: {decisions[name].reason}" for name in list(screening.features)[:_REASONS_SHOWN]]
+    more = len(screening.features) - len(lines)
+    heading = "No feature is usable, so there is no card. " + (
+        "Add features, or change what keeps these out:" if lines else "The data has no column that can be a candidate."
+    )
+    return NothingUsableError("\n- ".join([heading, *lines, *[f"and {more:,} more"] * bool(more)]))

@@ -1,0 +1,1 @@
+"""`method: joint`: one penalised regression on the bins of all features together."""

@@ -1,0 +1,165 @@
+"""The joint fit's smooth shapes: a log-odds for every fine bin, and which features deserve one."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from scipy import linalg
+
+from scorecard.columns import Floats
+from scorecard.fitting.coarse_classing import Candidate
+from scorecard.fitting.joint.prior import Prior, prior_for
+from scorecard.regression.design import Rows
+from scorecard.regression.solver import Moments, Solution, row_terms, solve
+
+_FIRST_SMOOTHING, _ROUNDS = 2.0, 3
+# A weak prior on the smoothing, as degrees of freedom and roughness seen before the data. It keeps the update finite.
+_PRIOR_DF, _PRIOR_ROUGHNESS = 1.0, 0.15
+_TOLERANCE = 0.02
+# The one-feature-at-a-time model counts for this much information: about 500 rows at a bad rate of 30%.
+_MARGINAL_WEIGHT = 100.0
+_MARGINAL_SMOOTHING, _MARGINAL_AGREEMENT = 0.3, 30.0
+
+
+@dataclass(frozen=True)
+class Shapes:
+    """A fit of these candidates. Its coefficients are the intercept, then each candidate's block of fine bins."""
+
+    candidates: list[Candidate]
+    priors: list[Prior]
+    smoothing: Floats
+    solution: Solution
+
+    @property
+    def blocks(self) -> list[slice]:
+        return blocks_of([candidate.bins.size for candidate in self.candidates])
+
+    @property
+    def precisions(self) -> list[Floats]:
+        return [prior.precision(smoothing) for prior, smoothing in zip(self.priors, self.smoothing, strict=True)]
+
+    def refitted(self, rows: Rows, smoothing: Floats, start: Floats, information: Floats | None) -> "Shapes":
+        penalty = linalg.block_diag(
+            0, *(prior.precision(each) for prior, each in zip(self.priors, smoothing, strict=True))
+        )
+        solution = solve(rows.indicators(), start, penalty, tolerance=_TOLERANCE, information=information)
+        return Shapes(self.candidates, self.priors, smoothing, solution)
+
+    def wald(self, number: int) -> tuple[float, float]:
+        """The chi-square of a candidate's shape, and its effective degrees of freedom."""
+        block = self.blocks[number]
+        beta, covariance = self.solution.coefficients[block], self.solution.covariance[block, block]
+        df = len(beta) - float((covariance * self.priors[number].precision(self.smoothing[number])).sum())
+        return float(beta @ np.linalg.solve(covariance, beta)), max(df, 1e-6)
+
+
+@dataclass(frozen=True)
+class Dropped:
+    chi_square: float
+    evidence: float
+    """Twice the log posterior odds for keeping the feature."""
+
+
+def blocks_of(sizes: list[int]) -> list[slice]:
+    return [slice(*ends) for ends in pairwise(np.cumsum([1, *sizes]).tolist())]
+
+
+def learn_shapes(candidates: list[Candidate], sample: Rows) -> Shapes:
+    """Each feature's smoothing is estimated from the data by Fellner and Schall's update."""
+    start = np.zeros(1 + sum(sample.sizes))
+    start[0] = candidates[0].log_odds
+    unfitted = Solution(start, np.empty(0), np.empty(0), converged=False)
+    shapes = Shapes(
+        candidates, [prior_for(each) for each in candidates], np.full(len(candidates), _FIRST_SMOOTHING), unfitted
+    )
+    shapes = shapes.refitted(sample, shapes.smoothing, start, None)
+    for _ in range(_ROUNDS):
+        shapes = shapes.refitted(
+            sample, _next_smoothing(shapes), shapes.solution.coefficients, shapes.solution.information
+        )
+    return shapes
+
+
+def _next_smoothing(shapes: Shapes) -> Floats:
+    beta, covariance, updated = shapes.solution.coefficients, shapes.solution.covariance, []
+    for prior, smoothing, block in zip(shapes.priors, shapes.smoothing, shapes.blocks, strict=True):
+        df = prior.rank - smoothing * (covariance[block, block] * prior.shape).sum()
+        updated.append((df + _PRIOR_DF) / (beta[block] @ prior.shape @ beta[block] + _PRIOR_ROUGHNESS))
+    return np.array(updated)
+
+
+def eliminate(shapes: Shapes, most: int, forced: list[bool], toll: float) -> dict[int, Dropped]:
+    """Drops the feature with the least evidence until the card has room and the data favours all that remain.
+
+    The others' estimates follow each drop by conditioning the normal posterior, with no refit.
+    """
+    beta, covariance, blocks = shapes.solution.coefficients.copy(), shapes.solution.covariance.copy(), shapes.blocks
+    volumes = [np.linalg.slogdet(precision)[1] for precision in shapes.precisions]
+    dropped: dict[int, Dropped] = {}
+
+    def merit(number: int) -> Dropped:
+        own, spread = beta[blocks[number]], covariance[blocks[number], blocks[number]]
+        wald = float(own @ np.linalg.solve(spread, own))
+        occam = float(np.linalg.slogdet(spread)[1] + volumes[number])
+        return Dropped(wald, shapes.candidates[number].fine.trust * wald + occam - toll)
+
+    while (left := len(blocks) - len(dropped)) > max(sum(forced), 1):
+        merits = {
+            number: merit(number) for number in range(len(blocks)) if number not in dropped and not forced[number]
+        }
+        worst = min(reversed(merits), key=lambda number: round(merits[number].evidence, 6))
+        if left <= most and merits[worst].evidence >= 0:
+            break
+        dropped[worst], block = merits[worst], blocks[worst]
+        pull = np.linalg.solve(covariance[block, block], covariance[block])
+        beta -= pull.T @ beta[block]
+        covariance -= covariance[:, block] @ pull
+    return dropped
+
+
+def refit_kept(shapes: Shapes, kept: list[int], rows: Rows) -> Shapes:
+    """`rows` hold the kept candidates only. The sample's information starts the steps."""
+    blocks = shapes.blocks
+    columns = np.r_[0, *(blocks[number] for number in kept)]
+    smaller = Shapes(
+        [shapes.candidates[n] for n in kept], [shapes.priors[n] for n in kept], shapes.smoothing[kept], shapes.solution
+    )
+    start, information = shapes.solution.coefficients[columns], shapes.solution.information[np.ix_(columns, columns)]
+    return smaller.refitted(rows, smaller.smoothing, start, information)
+
+
+def steadied(shapes: Shapes, sample: Rows) -> Floats:
+    """The coefficients, shrunk toward a model of each feature's own smoothed WOE. The pull fades as rows are added.
+
+    That model ignores how features overlap bin by bin, so it is biased, but on few rows it varies much less.
+    Levels that were grouped by their own bad rates keep only the real share of their effect.
+    """
+    good, bad = shapes.candidates[0].counts.sum(axis=0)
+    pull = _MARGINAL_WEIGHT / (_MARGINAL_WEIGHT + good * bad / (good + bad))
+    alone = [
+        _alone(candidate, prior.precision(_MARGINAL_SMOOTHING * smoothing))
+        for candidate, prior, smoothing in zip(shapes.candidates, shapes.priors, shapes.smoothing, strict=True)
+    ]
+    count = len(alone)
+    penalty = linalg.block_diag(0, _MARGINAL_AGREEMENT * (np.eye(count) - 1 / count) + 0.1 * np.eye(count))
+    start = np.append(shapes.candidates[0].log_odds, np.zeros(count))
+    weights = solve(sample.valued(alone), start, penalty, tolerance=_TOLERANCE).coefficients
+    marginal = np.concatenate(
+        [weights[:1], *(weight * shape for weight, shape in zip(weights[1:], alone, strict=True))]
+    )
+    trust = np.concatenate([[1], *(np.full(each.bins.size, each.fine.trust) for each in shapes.candidates)])
+    return trust * ((1 - pull) * shapes.solution.coefficients + pull * marginal)
+
+
+def _alone(candidate: Candidate, precision: Floats) -> Floats:
+    """A feature's shape with no other in the model, from its counts."""
+    size = candidate.bins.size
+    matrix = np.tile(np.column_stack([np.ones(size), np.eye(size)]), (2, 1))
+    bad, weight = np.repeat([False, True], size), candidate.counts.T.ravel()
+
+    def design(beta: Floats, inform: bool) -> Moments:
+        log_likelihood, residual, variance = row_terms(matrix @ beta, bad, weight)
+        return Moments(log_likelihood, residual @ matrix, matrix.T * variance @ matrix)
+
+    start = np.append(candidate.log_odds, np.zeros(size))
+    return solve(design, start, np.pad(precision, (1, 0)), tolerance=_TOLERANCE).coefficients[1:]

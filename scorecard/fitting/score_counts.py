@@ -1,0 +1,104 @@
+"""Counts for each score. Metrics, cut-offs and their intervals need nothing else."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from scorecard.binning.woe import BAD, GOOD, count
+from scorecard.card.scale import default_probability
+from scorecard.card.scorer import Scorer
+from scorecard.columns import Floats, Ints, Mask
+from scorecard.config.settings import Costs, Scale
+from scorecard.data.split import CLUSTERS
+from scorecard.metrics.confusion import Confusion
+from scorecard.metrics.threshold_counts import Tally, ratio
+
+
+@dataclass(frozen=True)
+class ScoreCounts:
+    """Goods and bads at each whole score from `lowest` up: their `weight`, and the sum of their squared weights.
+
+    Where rows belong together, `by_cluster` is a sparse matrix with each cluster's `weight`, flattened, in a row.
+    """
+
+    lowest: int
+    weight: Floats
+    squares: Floats
+    by_cluster: Any = None
+
+    @classmethod
+    def of(
+        cls, scorer: Scorer, score: Ints, bad: Mask, weight: Floats | None, clusters: Ints | None = None
+    ) -> "ScoreCounts":
+        return cls.in_range(range(scorer.lowest, scorer.highest + 1), score, bad, weight, clusters)
+
+    @classmethod
+    def in_range(
+        cls, possible: range, score: Ints, bad: Mask, weight: Floats | None, clusters: Ints | None
+    ) -> "ScoreCounts":
+        codes, size = score - possible.start, len(possible)
+        counts = count(codes, bad, weight, size)
+        squares = counts if weight is None else count(codes, bad, weight**2, size)
+        by_cluster = None
+        if clusters is not None:
+            weights = np.ones(len(bad)) if weight is None else weight
+            by_cluster = csr_array((weights, (clusters, 2 * codes + bad)), (CLUSTERS, 2 * size))
+        return cls(possible.start, counts, squares, by_cluster)
+
+    def __add__(self, other: "ScoreCounts") -> "ScoreCounts":
+        by_cluster = None if self.by_cluster is None else self.by_cluster + other.by_cluster
+        return ScoreCounts(self.lowest, self.weight + other.weight, self.squares + other.squares, by_cluster)
+
+    @property
+    def scores(self) -> Ints:
+        return np.arange(self.lowest, self.lowest + len(self.weight))
+
+    @property
+    def has_both(self) -> bool:
+        return bool(self.weight.sum(axis=0).all())
+
+    def reweighted(self, bad_factor: float) -> "ScoreCounts":
+        factors = np.array([1, bad_factor])
+        by_cluster = (
+            None if self.by_cluster is None else csr_array(self.by_cluster * np.tile(factors, len(self.weight)))
+        )
+        return ScoreCounts(self.lowest, self.weight * factors, self.squares * factors**2, by_cluster)
+
+    def effective_rows(self) -> Floats:
+        """How many independent goods and bads of equal weight would tell as much (Kish)."""
+        squares = self.squares.sum(axis=0)
+        if self.by_cluster is not None:
+            of_each = self.by_cluster @ np.tile(np.eye(2), (len(self.weight), 1))
+            squares = (of_each**2).sum(axis=0)
+        return np.round(ratio(self.weight.sum(axis=0) ** 2, squares), 6)
+
+    def by_score(self) -> Tally:
+        """Risk is minus the score."""
+        used = self.weight.any(axis=1)
+        return Tally(-self.scores[used].astype(float), self.weight[used, GOOD], self.weight[used, BAD])
+
+
+def with_pd(by_score: Tally, scale: Scale) -> Tally:
+    return Tally(default_probability(scale, -by_score.risk), by_score.good, by_score.bad)
+
+
+def confusion_at(by_score: Tally, cutoff: int | Ints) -> Confusion:
+    """A score under the cut-off is declined, which calls it bad."""
+    return Confusion.at(by_score, -cutoff)
+
+
+def default_costs(counts: ScoreCounts) -> Costs:
+    """With no cost matrix the two classes weigh the same in all, which puts the cut-off where KS is."""
+    good, bad = counts.weight.sum(axis=0)
+    return Costs(accept_bad=float(f"{good / bad:.6g}"), reject_good=1)
+
+
+def cheapest_cutoff(counts: ScoreCounts, costs: Costs) -> int:
+    """Of cut-offs that cost the same, the one that approves most; in a gap between scores, its middle."""
+    tally = counts.by_score()
+    scores = (-tally.risk).astype(int)
+    cutoffs = np.concatenate([scores[:1], (scores[:-1] + scores[1:]) // 2 + 1, scores[-1:] + 1])
+    cost = confusion_at(tally, cutoffs).cost(costs.accept_bad / costs.reject_good, 1)
+    return int(cutoffs[np.round(cost, 10).argmin()])

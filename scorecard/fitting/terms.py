@@ -1,0 +1,30 @@
+"""What either method hands on to be scaled to points."""
+
+from dataclasses import dataclass, field
+
+from scorecard.card.characteristic import Statistics
+from scorecard.columns import Floats
+from scorecard.findings import Finding
+from scorecard.fitting.coarse_classing import Candidate, Coarse
+from scorecard.selection.decisions import Decision
+
+
+@dataclass(frozen=True)
+class Term:
+    """`risk` is what each of the card's bins adds to the log-odds of bad. Neutral is 0."""
+
+    candidate: Candidate
+    coarse: Coarse
+    risk: Floats
+    statistics: Statistics
+
+
+@dataclass(frozen=True)
+class Regression:
+    """`terms` may be empty. `decisions` are for the candidates that were dropped."""
+
+    terms: list[Term]
+    decisions: dict[str, Decision]
+    intercept: float = 0.0
+    intercept_error: float | None = None
+    findings: list[Finding] = field(default_factory=list)

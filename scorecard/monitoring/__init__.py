@@ -1,0 +1,1 @@
+"""New rows against a saved card: scoring them, and telling whether they have drifted."""

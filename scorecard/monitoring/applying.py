@@ -1,0 +1,76 @@
+"""Scoring a batch for a file of scores, and the counts that say whether those can be trusted."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scorecard.card.card import Card
+from scorecard.card.scorer import Scorer
+from scorecard.data.parsing.arrow import is_text
+from scorecard.data.parsing.categories import parse_categories
+from scorecard.data.parsing.numbers import Marks, Style
+from scorecard.data.sources.base import Batch
+from scorecard.engines.local import total
+from scorecard.evaluation.counts import Census, Observed, rare_in_batch, take_census
+from scorecard.evaluation.drift import measure_drift
+from scorecard.findings import Finding, by_level
+from scorecard.monitoring.alerts import input_alerts
+from scorecard.wording import counted
+
+
+@dataclass(frozen=True)
+class Scored:
+    """Counts of the rows that have been through the card. Every row weighs 1."""
+
+    census: Census
+    marks: dict[str, Marks]
+
+    def __add__(self, other: "Scored") -> "Scored":
+        return Scored(**total([vars(self), vars(other)]))
+
+    def summary(self, card: Card) -> list[str]:
+        by_score = self.census.scores
+        scored, approved = int(by_score.weight.sum()), int(by_score.weight[by_score.scores >= card.cutoff].sum())
+        lines = [
+            f"Scored {scored:,} of {counted(self.census.rows, 'row')}: {approved:,} approved, "
+            f"{scored - approved:,} declined."
+        ]
+        for table, counts in zip(card.scorer.tables, self.census.bins, strict=True):
+            lines += [
+                f"- {flag} ({counted(int(rows), 'row')})"
+                for flag, rows in zip(table.flags, counts.sum(axis=1), strict=True)
+                if flag and rows
+            ]
+        return lines
+
+    def findings(self, card: Card, max_psi: float) -> list[Finding]:
+        return by_level(input_alerts(card, self.census, measure_drift(card, self.census), max_psi))
+
+
+def score_batch(
+    batch: Batch, scorer: Scorer, style: Style, id_column: str | None, *, points: bool = False
+) -> tuple[pa.Table, Scored]:
+    coded = scorer.code(batch, style)
+    table = scorer.results(coded.codes, reasons=True)
+    if points:
+        for item, each, codes in zip(scorer.items, scorer.tables, coded.codes, strict=True):
+            column = pa.array(each.points.take(codes).astype(np.int64), mask=codes >= item.bins.size)
+            table = table.append_column(f"points_{item.name}", column)
+    table = _with_id(table, id_column, _ids(batch.column(id_column)) if id_column else None)
+    no_outcome = np.zeros(len(table), bool)
+    rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, style))
+    return table, Scored(take_census(scorer, rows), coded.marks)
+
+
+def _ids(raw: pa.Array) -> pa.Array:
+    """Always text, so that 007 stays 007 and every batch has one type."""
+    raw = raw.dictionary_decode() if pa.types.is_dictionary(raw.type) else raw
+    if is_text(raw.type) or pa.types.is_integer(raw.type):
+        return pc.utf8_trim_whitespace(raw.cast(pa.string()))
+    return parse_categories(raw).decode()
+
+
+def _with_id(table: pa.Table, name: str | None, ids: pa.Array | None) -> pa.Table:
+    return table.add_column(0, f"{name}_id" if name in table.column_names else name, ids) if name else table

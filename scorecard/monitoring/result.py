@@ -1,0 +1,197 @@
+"""New rows against a card's baseline. It needs no outcomes, and uses those that there are."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from scorecard.card.card import Card
+from scorecard.columns import Floats
+from scorecard.data.parsing.dates import DateFormat, distinct_days, find_format, parse_dates
+from scorecard.data.parsing.numbers import Marks, Style, parse_numbers
+from scorecard.data.parsing.outcomes import describe, read_outcomes
+from scorecard.data.scoring_input import Incoming
+from scorecard.data.sources.base import Batch
+from scorecard.engines.local import Engine, total
+from scorecard.errors import DataError
+from scorecard.evaluation.bands import Calibration, calibrate
+from scorecard.evaluation.counts import Census, Observed, by_period, census_by_month, rare_in_batch
+from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
+from scorecard.evaluation.performance import Performance, measure
+from scorecard.evaluation.review import calibration_findings
+from scorecard.findings import Finding, by_level
+from scorecard.monitoring.alerts import gini_alert, input_alerts, largest_move, pd_alert
+from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO
+from scorecard.wording import counted, listed, shown
+
+_RESAMPLES = 200
+
+
+@dataclass(frozen=True)
+class Monitoring:
+    """New rows as counted on a card, and the limits that they are judged by.
+
+    `outcomes` counts the target's values, of which `other` rows were neither bad, good nor blank.
+    """
+
+    card: Card
+    census: Census
+    periods: dict[str, Census]
+    outcomes: Counter[str]
+    other: int
+    max_psi: float
+    min_gini_ratio: float
+    max_odds_ratio: float
+
+    @cached_property
+    def drift(self) -> Drift:
+        return measure_drift(self.card, self.census)
+
+    @cached_property
+    def performance(self) -> Performance | None:
+        known = self.census.outcomes
+        return measure(self.card, known, resamples=_RESAMPLES) if known.has_both else None
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        return calibrate(self.card, self.census.outcomes) if self.census.outcomes.weight.any() else None
+
+    @property
+    def breaches(self) -> list[Shift]:
+        return [shift for shift in self.drift.shifts if shift.exceeds(self.max_psi)]
+
+    @property
+    def development_gini(self) -> float | None:
+        baseline = self.card.baseline
+        return baseline.train_gini if baseline.test_gini is None else baseline.test_gini
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return by_level([*self._drift_findings(), *self._outcome_findings(), *self._period_findings()])
+
+    def _drift_findings(self) -> Iterator[Finding]:
+        yield from input_alerts(self.card, self.census, self.drift, self.max_psi)
+        for shift in sorted(self.drift.shifts, key=lambda shift: -shift.psi):
+            if shift.exceeds(WATCH) and not shift.exceeds(self.max_psi):
+                yield Finding("watch", f"PSI is {shift.psi:.3f}. {largest_move(shift)}", shift.name)
+        if any(shift.status == "too few rows" for shift in self.drift.shifts):
+            yield Finding(
+                "few_rows", f"Some PSIs are above 0.1, but chance gives as much on {counted(self.census.rows, 'row')}."
+            )
+
+    def _period_findings(self) -> Iterator[Finding]:
+        """Shifts that the whole file's PSI hides."""
+        known, periods = {shift.name for shift in self.breaches}, defaultdict(list)
+        for period, census in self.periods.items():
+            for shift in measure_drift(self.card, census).shifts:
+                if shift.exceeds(self.max_psi) and shift.name not in known:
+                    periods[shift.name].append(period)
+        for name, when in periods.items():
+            yield Finding("period_shifted", f"PSI is above {self.max_psi:g} in {listed(when)}.", name)
+
+    def _outcome_findings(self) -> Iterator[Finding]:
+        # One value alone, such as Current, is a book too young for outcomes. Several are outcomes under new labels.
+        if self.other and len(self.outcomes) > 1 and not self.census.outcomes.weight.any():
+            text = (
+                f"No outcome is bad ({listed(self.card.target.bad)}) or good, so Gini and the PDs were not checked. "
+                f"The values found are {describe(self.outcomes)}."
+            )
+            yield Finding("unknown_outcomes", text)
+        elif self.other:
+            text = (
+                f"{counted(self.other, 'outcome')} left out as neither bad nor good. The values found are "
+                f"{describe(self.outcomes)}."
+            )
+            yield Finding("other_outcomes", text)
+        if too_low := pd_alert(self.card, self.census.outcomes, self.max_odds_ratio):
+            yield too_low
+        if collapsed := gini_alert(self.census.outcomes, self.development_gini, self.min_gini_ratio):
+            yield collapsed
+        elif self.performance and self.performance.intervals and (before := self.development_gini) is not None:
+            if self.performance.intervals["gini"][1] < before:
+                yield Finding(
+                    "gini_fell",
+                    f"Gini fell from {before:.3f} in development to {self.performance.figures['gini']:.3f}.",
+                )
+        elif self.calibration:
+            yield Finding("one_class", "The known outcomes are all of one class, so there is no Gini.")
+        if self.calibration:
+            yield from calibration_findings(self.calibration)
+
+
+def monitor(
+    card: Card,
+    incoming: Incoming,
+    engine: Engine,
+    max_psi: float,
+    *,
+    min_gini_ratio: float = MIN_GINI_RATIO,
+    max_odds_ratio: float = MAX_ODDS_RATIO,
+) -> Monitoring:
+    source, date = incoming.source, incoming.optional(incoming.reading.date)
+    form = None
+    if date:
+        days = engine.run(partial(_days, name=date, missing=incoming.style.missing), source.work_for(engine, [date]))
+        form = find_format(date, set().union(*days), incoming.reading.date_format)
+    target, weight = incoming.optional(card.target.column), incoming.optional(incoming.reading.weight)
+    counter = _Counter(card, source.title, incoming.style, target, weight, date, form)
+    names = [*card.features, *filter(None, (target, weight, date))]
+    results = list(engine.run(counter, source.work_for(engine, names)))
+    if not results:
+        raise DataError(f"{source.title} has no rows of data.")
+    monthly, marks, outcomes, other = total(results)
+    incoming.check(marks)
+    census = total(monthly.values())
+    if not census.weight:
+        raise DataError(f"{source.title}: every weight in {weight} is 0.")
+    periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
+    return Monitoring(card, census, periods, outcomes, other, max_psi, min_gini_ratio, max_odds_ratio)
+
+
+def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
+    return distinct_days(batch.column(name), missing)
+
+
+@dataclass(frozen=True)
+class _Counter:
+    card: Card
+    title: str
+    style: Style
+    target: str | None
+    weight: str | None
+    date: str | None
+    form: DateFormat | None
+
+    def __call__(self, batch: Batch) -> tuple[dict[int, Census], dict[str, Marks], Counter[str], int]:
+        coded, none = self.card.scorer.code(batch, self.style), np.zeros(len(batch), bool)
+        bad, known, found, other = none, none, Counter[str](), 0
+        if self.target:
+            outcomes = read_outcomes(batch.column(self.target), self.card.target, self.style.missing)
+            bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
+            other = int((~known & ~outcomes.blank).sum())
+        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.style)
+        rows = Observed(coded.codes, bad, known, self._weights(batch), rare)
+        return census_by_month(self.card.scorer, rows, self._dates(batch)), coded.marks, found, other
+
+    def _weights(self, batch: Batch) -> Floats | None:
+        if not self.weight:
+            return None
+        weights = parse_numbers(batch.column(self.weight), self.style).values
+        self._refuse(
+            batch, self.weight, np.flatnonzero(~((weights >= 0) & (weights < np.inf))), "a weight of 0 or more. Mend it"
+        )
+        return weights
+
+    def _dates(self, batch: Batch) -> Floats | None:
+        if not self.date or not self.form:
+            return None
+        dates = parse_dates(batch.column(self.date), self.form, self.style.missing)
+        self._refuse(batch, self.date, dates.strays, "a date. Mend it, or set data.date_format")
+        return dates.values
+
+    def _refuse(self, batch: Batch, name: str, rows: np.ndarray, wanted: str) -> None:
+        for row in rows[:1].tolist():
+            value = batch.column(name)[row].as_py()
+            raise DataError(f"{self.title}, {batch.place(row)}: {shown(value)} in {name} is not {wanted}.")

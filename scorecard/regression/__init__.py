@@ -1,0 +1,1 @@
+"""Logistic regression on binned rows: the design and the solver."""

@@ -1,0 +1,165 @@
+"""Training rows as small integer codes, and the two regression designs over them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from scorecard.binning.bins import Bins
+from scorecard.binning.woe import count
+from scorecard.columns import Floats, Ints, Mask
+from scorecard.data.sample import Totals, drawn
+from scorecard.data.table import Book, Chunk
+from scorecard.engines.local import Engine, LocalEngine, total
+from scorecard.regression.solver import Design, Moments, row_terms
+
+# Of each class. The choice of features and bins is made on so many rows; the points are then fitted on all.
+SAMPLE_ROWS = 40_000
+_SAMPLE_CHUNK = 20_000
+_BLOCK = 2**15
+
+
+@dataclass(frozen=True)
+class CodedChunk:
+    """`codes` has a row for each feature. Weights are in rows."""
+
+    codes: Ints
+    bad: Mask
+    weight: Floats | None
+    draw: Ints
+
+    def weights(self) -> Floats:
+        return np.ones(len(self.bad)) if self.weight is None else self.weight
+
+
+@dataclass(frozen=True)
+class Rows:
+    """`sizes` are the numbers of bins."""
+
+    engine: Engine
+    chunks: list[Any]
+    sizes: list[int]
+
+    @classmethod
+    def of(cls, book: Book, bins: dict[str, Bins], unit: float) -> "Rows":
+        chunks = book.engine.hold(partial(_code, bins=bins, unit=unit), book.chunks)
+        return cls(book.engine, chunks, [each.size for each in bins.values()])
+
+    def counts(self) -> list[Floats]:
+        return total(self.engine.run(partial(_counts, sizes=self.sizes), self.chunks))
+
+    def sample(self, totals: Totals) -> "Rows":
+        """In this process: at most about SAMPLE_ROWS of each class, weighted to stand for all."""
+        parts = list(self.engine.run(partial(_pick, rates=np.minimum(SAMPLE_ROWS / totals.rows, 1)), self.chunks))
+        codes = np.concatenate([part.codes for part in parts], axis=1)
+        bad, weight, draw = (
+            np.concatenate([getattr(part, name) for part in parts]) for name in ("bad", "weight", "draw")
+        )
+        pieces = np.array_split(np.argsort(draw), max(1, round(len(draw) / _SAMPLE_CHUNK)))
+        chunks = [CodedChunk(codes.take(rows, axis=1), bad[rows], weight[rows], draw[rows]) for rows in pieces]
+        return Rows(LocalEngine(), chunks, self.sizes)
+
+    def only(self, features: list[int]) -> "Rows":
+        if features == list(range(len(self.sizes))):
+            return self
+        chunks = self.engine.hold(partial(_only, features=features), self.chunks)
+        return Rows(self.engine, chunks, [self.sizes[feature] for feature in features])
+
+    def recoded(self, into: dict[int, Ints]) -> "Rows":
+        """These features only, each with its bins merged as its array says."""
+        chunks = self.engine.hold(partial(_recode, into=into), self.chunks)
+        return Rows(self.engine, chunks, [int(codes.max()) + 1 for codes in into.values()])
+
+    def indicators(self) -> Design:
+        """An intercept, then a coefficient for every bin of every feature."""
+        return lambda beta, inform: self._total(partial(_indicator_moments, sizes=self.sizes, beta=beta, inform=inform))
+
+    def valued(self, values: Sequence[Floats]) -> Design:
+        """An intercept, then a coefficient for each feature, whose bins have these values."""
+        return lambda beta, inform: self._total(partial(_valued_moments, values=values, beta=beta, inform=inform))
+
+    def inflation(self, values: Sequence[Floats]) -> Floats:
+        """The variance inflation factor of each feature, whose bins have these values."""
+        # With every coefficient at 0 all rows have one variance, so the information holds the weighted cross-products.
+        products = self.valued(values)(np.zeros(len(values) + 1), True).information
+        assert products is not None
+        covariance = products[1:, 1:] - np.outer(products[0, 1:], products[0, 1:]) / products[0, 0]
+        # A constant's variance is rounding error, and would correlate with anything.
+        covariance += np.diag(np.diag(covariance) <= 1e-12 * products[0, 0]) * products[0, 0]
+        spread = np.sqrt(np.diag(covariance))
+        return np.diag(np.linalg.inv(covariance / np.outer(spread, spread) + 1e-12 * np.eye(len(spread))))
+
+    def _total(self, function: Any) -> Moments:
+        return total(self.engine.run(function, self.chunks))
+
+
+def _code(chunk: Chunk, bins: dict[str, Bins], unit: float) -> CodedChunk:
+    codes = np.array([each.codes(chunk.column(name)) for name, each in bins.items()])
+    return CodedChunk(codes, chunk.bad, None if chunk.weight is None else chunk.weight / unit, chunk.draw)
+
+
+def _counts(chunk: CodedChunk, sizes: list[int]) -> list[Floats]:
+    return [count(codes, chunk.bad, chunk.weight, size) for codes, size in zip(chunk.codes, sizes, strict=True)]
+
+
+def _pick(chunk: CodedChunk, rates: Floats) -> CodedChunk:
+    rate = np.where(chunk.bad, rates[1], rates[0])
+    rows = np.flatnonzero(drawn(chunk.draw, rate))
+    return CodedChunk(
+        chunk.codes.take(rows, axis=1), chunk.bad[rows], chunk.weights()[rows] / rate[rows], chunk.draw[rows]
+    )
+
+
+def _only(chunk: CodedChunk, features: list[int]) -> CodedChunk:
+    return replace(chunk, codes=chunk.codes[features])
+
+
+def _recode(chunk: CodedChunk, into: dict[int, Ints]) -> CodedChunk:
+    codes = [merged.astype(chunk.codes.dtype).take(chunk.codes[feature]) for feature, merged in into.items()]
+    return replace(chunk, codes=np.array(codes))
+
+
+def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, inform: bool) -> Moments:
+    matrix = np.ones((len(values) + 1, len(chunk.bad)))
+    for row, table, codes in zip(matrix[1:], values, chunk.codes, strict=True):
+        table.take(codes, out=row, mode="clip")
+    log_likelihood, residual, variance = row_terms(beta @ matrix, chunk.bad, chunk.weights())
+    gradient = matrix @ residual
+    if inform:
+        matrix *= np.sqrt(variance)
+    return Moments(log_likelihood, gradient, matrix @ matrix.T if inform else None)
+
+
+def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> Moments:
+    starts = np.cumsum([1, *sizes])
+    columns = chunk.codes + starts[:-1, None]
+    log_likelihood, residual, variance = row_terms(beta[0] + beta.take(columns).sum(axis=0), chunk.bad, chunk.weights())
+    gradient = np.concatenate(
+        [
+            [residual.sum()],
+            *(np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)),
+        ]
+    )
+    return Moments(log_likelihood, gradient, _indicator_information(columns, starts, variance) if inform else None)
+
+
+def _indicator_information(columns: Ints, starts: Ints, variance: Floats) -> Floats:
+    """Two-way sums of the variance. On few rows one count serves many pairs of features, to save calls."""
+    size, features = int(starts[-1]), len(columns)
+    together = max(1, min(_BLOCK // max(len(variance), 1), features))
+    repeated = np.tile(variance, together)
+    upper = np.zeros((size, size))
+    for first in range(features):
+        height = starts[first + 1] - starts[first]
+        own = columns[first] - starts[first]
+        for second in range(first, features, together):
+            end = min(second + together, features)
+            width = starts[end] - starts[second]
+            cells = (own * width - starts[second] + columns[second:end]).ravel()
+            sums = np.bincount(cells, repeated[: len(cells)], height * width)
+            upper[starts[first] : starts[first + 1], starts[second] : starts[end]] = sums.reshape(height, width)
+    upper[0] = np.diag(upper)
+    upper[0, 0] = variance.sum()
+    return upper + np.triu(upper, 1).T

@@ -1,0 +1,103 @@
+"""What a comparison found, in plain words."""
+
+from collections.abc import Iterator
+
+from scorecard.compare.comparison import Comparison
+from scorecard.compare.importances import RELATED
+from scorecard.compare.testing import BETTER, WORSE
+from scorecard.config.model_names import CARD, TITLES
+from scorecard.findings import Finding, by_level
+from scorecard.selection.shortlist import barred
+from scorecard.wording import counted, listed
+
+_OVERFIT_GAP = 0.1
+
+
+def ranked(result: Comparison) -> list[str]:
+    """Best first: by the folds if there are any, since they score every row."""
+    return sorted(
+        result.standings, key=lambda name: -(result.standings[name].cv or result.standings[name].figures)["auc"]
+    )
+
+
+def headline(result: Comparison) -> list[str]:
+    rivals = [name for name in ranked(result) if name != CARD]
+    lines = [_verdict(result, rivals), _figures(result, CARD, "The card")]
+    if rivals:
+        lines.append(_closest(result, rivals[0]))
+    return [*lines, _features(result), *_sample(result)]
+
+
+def _verdict(result: Comparison, rivals: list[str]) -> str:
+    if not rivals:
+        return "No challenger ran, so the card has nothing to be compared with."
+    verdicts = {TITLES[name]: contest.verdict for name in rivals if (contest := result.standings[name].contest)}
+    better, worse = ([title for title, verdict in verdicts.items() if verdict == kind] for kind in (BETTER, WORSE))
+    among = counted(len(rivals), "challenger")
+    if better:
+        return f"The card is beaten by more than chance, by {len(better)} of {among}: {listed(better, 12)}."
+    beaten = f"Of {among}, the card clearly beats {listed(worse, 12) or 'none'}."
+    return f"No challenger ranks risk better than the card by more than chance. {beaten}"
+
+
+def _figures(result: Comparison, name: str, subject: str) -> str:
+    standing = result.standings[name]
+    folds = f" and {standing.cv['auc']:.3f} over {len(standing.folds)} folds" if standing.folds else ""
+    return f"{subject} has an AUC of {standing.figures['auc']:.3f} on the hold-out{folds}."
+
+
+def _closest(result: Comparison, name: str) -> str:
+    contest = result.standings[name].contest
+    assert contest
+    gap, where = (contest.folds, "over the folds") if contest.folds else (contest.delong, "on the hold-out")
+    reach = f" (95% interval {gap.low:+.3f} to {gap.high:+.3f})" if gap.low <= gap.high else ""
+    best = _figures(result, name, f"The best challenger, {TITLES[name]},")
+    return f"{best} Against the card that is {gap.difference:+.3f} {where}{reach}."
+
+
+def _features(result: Comparison) -> str:
+    if not result.opinions.permuted:
+        return "No scikit-learn challenger ran, so there is no second opinion on the features."
+    if names := [finding.feature for finding in result.opinions.disagreements]:
+        return f"At least one challenger's importance disagrees with IV about {listed(names)}."
+    return "The challengers and IV broadly agree about which features matter."
+
+
+def _sample(result: Comparison) -> Iterator[str]:
+    study = result.study
+    if study.sampled:
+        full = result.full_card_auc
+        yield (
+            f"Every model, the card too, used a stratified sample of {len(study.loans):,} of the "
+            f"{len(result.dataset.book):,} rows, with {study.loans.bad.sum():,} bad, weighted back to the whole "
+            "(compare.sample_rows)." + (f" Without sampling, the card's hold-out AUC is {full:.3f}." if full else "")
+        )
+    if study.own_holdout:
+        yield f"The config has no hold-out, so {len(result.split.test):,} rows were set aside for this comparison."
+
+
+def failures(result: Comparison) -> list[Finding]:
+    return [Finding("failed", f"It failed and is left out: {why}.", name) for name, why in result.failures.items()]
+
+
+def findings(result: Comparison) -> list[Finding]:
+    return by_level([*failures(result), *result.findings, *result.opinions.disagreements, *_remarks(result)])
+
+
+def _remarks(result: Comparison) -> Iterator[Finding]:
+    training = result.split.training
+    for group in result.redundancy.groups:
+        yield Finding("redundant", f"{listed(group)} overlap: their WOE columns correlate at {RELATED} or more.")
+    last = {TITLES[name]: points[-1] for name, points in result.learning.items() if points}
+    if loose := [title for title, point in last.items() if point.train_auc - point.test_auc > _OVERFIT_GAP]:
+        text = f"Training AUC is over {_OVERFIT_GAP} above hold-out AUC, a sign of fitting noise, for: {listed(loose)}."
+        yield Finding("overfit", text)
+    reasons = {name: barred(screen, training.settings) for name, screen in training.screening.features.items()}
+    if unused := [f"{name} ({reason.outcome.replace('_', ' ')})" for name, reason in reasons.items() if reason]:
+        yield Finding("barred", f"No model may use {listed(unused)}.")
+    if (
+        training.loans.lots.grouped
+        and any(result.out_of_bag.values())
+        and sum(training.loans.lots.units()) < len(training.loans)
+    ):
+        yield Finding("oob_ids", "Out-of-bag figures flatter here: a tree may have drawn another row of the same id.")

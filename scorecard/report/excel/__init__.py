@@ -1,0 +1,1 @@
+"""Tables and sentences as the sheets of a workbook."""

@@ -1,0 +1,60 @@
+"""Plots of a screening and of a card's characteristics."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from scorecard.binning import woe
+from scorecard.card.characteristic import Characteristic
+from scorecard.columns import Floats
+from scorecard.report.plots import drawing as plots
+from scorecard.report.plots.drawing import Plot, rows_plot
+from scorecard.screening.feature import BANDS, FeatureScreen
+
+_MOST_ROWS = 30
+
+
+def iv_plot(screens: list[FeatureScreen]) -> Plot:
+    top = screens[:_MOST_ROWS]
+    title = "Information value" + (f": top {len(top)} of {len(screens):,}" if len(top) < len(screens) else "")
+    draw = partial(
+        plots.ranking,
+        title=title,
+        measure="IV" if top[0].test is None else "IV on train",
+        values={screen.name: screen.iv_train for screen in top},
+        kinds=[screen.band for screen in top],
+        colours=plots.BAND_COLOURS,
+        lines=[limit for limit, _ in BANDS],
+    )
+    return rows_plot(draw, [screen.name for screen in top])
+
+
+def points_plot(items: Sequence[Characteristic]) -> Plot:
+    points = {item.name: item.seen_points for item in items}
+    return rows_plot(partial(plots.point_ranges, points=points, neutral=items[0].neutral), list(points))
+
+
+def screen_plot(screen: FeatureScreen) -> Plot:
+    return _bins_plot(
+        screen.name, screen.bins.labels, screen.train, screen.test, [f"WOE {value:.2f}" for value in screen.woe]
+    )
+
+
+def characteristic_plot(item: Characteristic, test: Floats | None = None) -> Plot:
+    return _bins_plot(item.name, item.bins.labels, item.counts, test, [f"{points} points" for points in item.points])
+
+
+def _bins_plot(name: str, labels: list[str], counts: Floats, test: Floats | None, notes: list[str]) -> Plot:
+    rows = counts[:, woe.GOOD] + counts[:, woe.BAD]
+    shown = np.sort(np.argsort(-rows, kind="stable")[: min(_MOST_ROWS, np.count_nonzero(rows))])
+    names = [labels[code] for code in shown]
+    draw = partial(
+        plots.bins,
+        name=name + (f" (largest {len(shown)} bins)" if len(shown) < np.count_nonzero(rows) else ""),
+        labels=names,
+        counts=counts[shown],
+        test=None if test is None else test[shown],
+        notes=[notes[code] for code in shown],
+    )
+    return rows_plot(draw, names, right=1.95, row=0.36)

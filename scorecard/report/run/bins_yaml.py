@@ -1,0 +1,48 @@
+"""A card's final bins as config, to paste, edit and rerun."""
+
+from typing import Any
+
+import yaml
+
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.config.settings import Settings
+
+_HEADING = """\
+# The card's final bins. Put this in place of the config's features section, edit it and rerun.
+# Your other feature settings are repeated here, so none is lost.
+"""
+
+
+def bins_fragment(card: Card, settings: Settings) -> str:
+    given = {
+        name: feature.model_dump(mode="json", exclude_defaults=True) for name, feature in settings.features.items()
+    }
+    final = {item.name: given.get(item.name, {}) | _bins(item) for item in card.characteristics}
+    features = final | {name: feature for name, feature in given.items() if name not in final}
+    pinned = as_yaml({"selection": {"force": card.features, "max_features": len(card.features)}})
+    comment = "".join(
+        f"# {line}\n" for line in ["To keep exactly these characteristics too, add:", *pinned.splitlines()]
+    )
+    return f"{_HEADING}{as_yaml({'features': features})}\n{comment}"
+
+
+def as_yaml(content: Any, *, inline: bool = False) -> str:
+    style, width = (True, 10**9) if inline else (None, 110)
+    return yaml.dump(content, None, _Dumper, sort_keys=False, allow_unicode=True, default_flow_style=style, width=width)
+
+
+class _Dumper(yaml.SafeDumper):
+    """Writes 2500 for 2500.0, and text with a line break on one line."""
+
+    def represent_data(self, data: Any) -> Any:
+        if isinstance(data, str) and not data.isprintable():
+            return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')
+        whole = isinstance(data, float) and data.is_integer() and abs(data) < 1e16
+        return super().represent_data(int(data) if whole else data)
+
+
+def _bins(item: Characteristic) -> dict[str, Any]:
+    if item.bins.kind == "numeric":
+        return {"type": "numeric", "cuts": list(item.bins.cuts)}
+    return {"type": "categorical", "groups": [list(group) for group in item.bins.groups]}

@@ -1,0 +1,93 @@
+"""The plots of a run."""
+
+from functools import partial
+
+import numpy as np
+
+from scorecard.evaluation.cutoffs import cutoff_table
+from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.performance import Performance
+from scorecard.metrics.ranking import precision_recall_curve_of, roc_curve_of
+from scorecard.report.plots import drawing as plots
+from scorecard.report.plots.drawing import Plot
+from scorecard.report.plots.features import characteristic_plot, iv_plot
+from scorecard.report.plots.renderer import numbered
+from scorecard.report.shared import calibration_plot, period_plot, period_table
+
+
+def run_plots(run: Development) -> dict[str, Plot]:
+    side, judged = run.judged
+    sides = {"Train": run.train} | ({"Test": judged} if run.test else {})
+    found = {
+        "iv_ranking": iv_plot(list(run.screening.features.values())),
+        "roc": _roc(sides),
+        "precision_recall": _precision_recall(sides, judged),
+        **_score_plots(run, side, judged),
+        "calibration": calibration_plot(run.calibration, f"Calibration by score band, {side} rows"),
+    }
+    for number, item in enumerate(run.card.characteristics):
+        test = run.test.census.bins[number] if run.test else None
+        found[numbered("bins", number + 1, item.name)] = characteristic_plot(item, test)
+    if run.periods:
+        found["periods"] = period_plot(period_table(run.card, run.periods, run.card.baseline.bad_factor))
+    return found
+
+
+def _roc(sides: dict[str, Performance]) -> Plot:
+    lines = {
+        f"{name}, AUC {side.figures['auc']:.3f}": roc_curve_of(side.counts.by_score())[:2]
+        for name, side in sides.items()
+    }
+    x, y = "Goods declined (false positive rate)", "Bads declined (true positive rate)"
+    return Plot(
+        partial(plots.curves, title="ROC curve", x=x, y=y, lines=lines, chance=([0, 1], [0, 1]), legend="lower right")
+    )
+
+
+def _precision_recall(sides: dict[str, Performance], judged: Performance) -> Plot:
+    lines = {}
+    for name, side in sides.items():
+        precision, recall, _ = precision_recall_curve_of(side.counts.by_score())
+        label = (
+            f"{name}, average precision {side.figures['average_precision']:.3f}, break-even "
+            f"{side.figures['break_even']:.3f}"
+        )
+        lines[label] = (np.append(0, recall), np.append(precision[0], precision))
+    rate = judged.figures["bad_rate"]
+    x, y = "Recall: bads declined", "Precision: declines that are bad"
+    legend = "lower left" if judged.figures["average_precision"] > 0.4 else "upper right"
+    return Plot(
+        partial(
+            plots.curves,
+            title="Precision and recall",
+            x=x,
+            y=y,
+            lines=lines,
+            chance=([0, 1], [rate, rate]),
+            legend=legend,
+            steps=True,
+        )
+    )
+
+
+def _score_plots(run: Development, side: str, judged: Performance) -> dict[str, Plot]:
+    tally, cutoff, table = judged.counts.by_score(), run.card.cutoff, cutoff_table(run.card, judged.counts)
+    good, bad, _ = roc_curve_of(tally)
+    groups = {"Good": (-tally.risk, tally.good, plots.BLUE), "Bad": (-tally.risk, tally.bad, plots.RED)}
+    lines = {name: table[name.lower()].to_numpy() for name in ("Precision", "Recall", "F1")}
+    return {
+        "ks": Plot(partial(plots.ks, side=side, scores=-tally.risk, good=good[1:], bad=bad[1:])),
+        "score_distribution": Plot(
+            partial(plots.distributions, title=f"Scores of good and bad, {side} rows", groups=groups, cutoff=cutoff)
+        ),
+        "cutoffs": Plot(
+            partial(plots.by_cutoff, side=side, cutoffs=table["cutoff"].to_numpy(), lines=lines, chosen=cutoff)
+        ),
+        "confusion_matrix": Plot(
+            partial(
+                plots.confusion,
+                title=f"Decisions at the cut-off of {cutoff}, {side} rows",
+                matrix=np.array(judged.confusion),
+            )
+        ),
+    }

@@ -1,0 +1,99 @@
+"""A run in plain words, and as `summary.json`."""
+
+from dataclasses import asdict
+from typing import Any
+
+from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.resampling import Resampled
+from scorecard.evaluation.result import Outcome
+from scorecard.report.shared import period_table
+from scorecard.wording import counted
+
+
+def headline(outcome: Outcome) -> list[str]:
+    run, (side, judged) = outcome.development, outcome.development.judged
+    figures, card = judged.figures, run.card
+    rows = f"{run.test.census.rows:,} test rows that it had not seen" if run.test else "its own training rows"
+    interval = " (95% interval {:.2f} to {:.2f})".format(*judged.intervals["gini"]) if judged.intervals else ""
+    folds = (
+        f" {len(outcome.folds.refits)}-fold cross-validation gives {outcome.folds.mean['gini']:.2f}."
+        if outcome.folds
+        else ""
+    )
+    approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
+    return [
+        f"The card uses {len(card.features)} of {counted(len(run.screening.features), 'candidate feature')} and was "
+        f"built on {card.baseline.rows:,} of {counted(len(run.dataset.book), 'row')}.",
+        f"On {rows}, its Gini is {figures['gini']:.2f}{interval} and its AUC {figures['auc']:.2f}.{folds}",
+        f"At the cut-off of {card.cutoff} it approves {figures['approval_rate']:.0%} of the {side} rows{approved}; "
+        f"approving all would give {figures['bad_rate']:.1%}.",
+    ]
+
+
+def run_summary(outcome: Outcome) -> dict[str, Any]:
+    run = outcome.development
+    return {
+        "rows": len(run.dataset.book),
+        "bads": int(run.dataset.lots.bad.sum()),
+        "train_rows": run.card.baseline.rows,
+        "test_rows": int(run.in_test.sum()),
+        "test_rows_hash": run.dataset.lots.take(run.in_test).fingerprint(),
+        "left_out": run.dataset.left_out,
+        "method": run.card.method,
+        "selected": run.card.features,
+        "cutoff": run.card.cutoff,
+        "features": {name: _feature(outcome, name) for name in run.screening.features},
+        "metrics": {
+            "train": _performance(run.train),
+            "test": _test(run),
+            "cv": _resampled(outcome.folds, "folds"),
+            "oob": _resampled(outcome.refits, "refits"),
+        },
+        "calibration": run.calibration.figures(),
+        "periods": _periods(run),
+        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides],
+        "gates": [asdict(gate) for gate in outcome.gates],
+        "findings": [finding.to_dict() for finding in outcome.findings],
+    }
+
+
+def _feature(outcome: Outcome, name: str) -> dict[str, Any]:
+    screen, decision = outcome.development.screening.features[name], outcome.development.built.decisions[name]
+    return {
+        "type": screen.bins.kind,
+        "iv": screen.iv,
+        "iv_train": screen.iv_train,
+        "iv_test": screen.iv_test,
+        "iv_by_bins": screen.iv_by_bins,
+        "band": screen.band,
+        "flags": [flag.code for flag in screen.flags],
+        "decision": decision.outcome,
+        "reason": decision.reason,
+        "figure": decision.figure,
+        "chosen_in_folds": outcome.folds.chosen.get(name, 0.0) if outcome.folds else None,
+    }
+
+
+def _performance(performance: Performance) -> dict[str, Any]:
+    return {**performance.figures, "confusion": asdict(performance.confusion), "intervals": performance.intervals}
+
+
+def _test(run: Development) -> dict[str, Any]:
+    if not run.test:
+        return {}
+    drift = run.test.drift
+    by_feature = {shift.name: shift.psi for shift in drift.features}
+    return _performance(run.test.performance) | {"psi": drift.shifts[0].psi, "feature_psi": by_feature}
+
+
+def _resampled(resampled: Resampled | None, noun: str) -> dict[str, Any]:
+    return (
+        {**resampled.mean, noun: len(resampled.refits), "std": resampled.spread, **resampled.averages}
+        if resampled
+        else {}
+    )
+
+
+def _periods(run: Development) -> list[dict[Any, Any]]:
+    return period_table(run.card, run.periods, run.card.baseline.bad_factor).to_dict("records") if run.periods else []

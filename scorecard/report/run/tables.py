@@ -1,0 +1,191 @@
+"""The tables of a run's workbook. Column names are keys of `COLUMNS`, or headings as they are."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from scorecard.binning import woe
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
+from scorecard.columns import Floats
+from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.performance import NAMES
+from scorecard.evaluation.resampling import Resampled
+from scorecard.evaluation.result import Outcome
+from scorecard.screening.feature import FeatureScreen
+
+
+def samples(run: Development) -> pd.DataFrame:
+    bad = run.dataset.lots.bad
+    sides = {"Train": bad[~run.in_test], "Test": bad[run.in_test], "All used": bad}
+    rows = [
+        {"sample": name, "rows": len(of), "good": int((~of).sum()), "bad": int(of.sum()), "bad_rate": of.mean()}
+        for name, of in sides.items()
+        if len(of)
+    ]
+    return pd.DataFrame(
+        rows + [{"sample": f"Left out: {why}", "rows": count} for why, count in run.dataset.left_out.items()]
+    )
+
+
+def columns(run: Development) -> pd.DataFrame:
+    rows: list[dict[str, Any]] = []
+    for name, kind in run.dataset.plan.types.items():
+        row = {"column": name, "type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
+        if screen := run.screening.features.get(name):
+            missing = screen.all[0].sum() / screen.all.sum() if screen.filled_bins > 1 or screen.all[0].any() else None
+            rows.append(row | {"missing": missing, "levels": len(screen.bins.groups) or None})
+        elif kind == "date":
+            rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def ivs(run: Development) -> pd.DataFrame:
+    table = run.screening.summary.reset_index().rename(columns={"iv": "iv_all"})
+    table["flags"] = table["flags"].map(", ".join)
+    return table.drop(columns=["type", "notes"]).dropna(axis=1, how="all")
+
+
+def flags(run: Development) -> pd.DataFrame:
+    rows = [(flag.feature, flag.code, flag.text) for screen in run.screening.features.values() for flag in screen.flags]
+    return pd.DataFrame(rows, columns=["feature", "flag", "why"])
+
+
+def bins(run: Development) -> pd.DataFrame:
+    """The card's features come first, so that a table that is cut keeps them."""
+    screens = sorted(run.screening.features.values(), key=lambda screen: screen.name not in run.card.features)
+    parts = [_bin_columns(screen) for screen in screens]
+    keys = max(parts, key=len)
+    return pd.DataFrame(
+        {key: np.concatenate([part.get(key, np.full(len(part["bin"]), np.nan)) for part in parts]) for key in keys}
+    )
+
+
+def _bin_columns(screen: FeatureScreen) -> dict[str, Any]:
+    counts, labels = screen.all, screen.bins.labels
+    if screen.bins.kind == "categorical" and not screen.bins.groups and counts[-1].any():
+        labels[-1] = "Any value"
+    found = {
+        "feature": np.full(len(counts), screen.name, object),
+        "bin": np.array(labels, object),
+        "count": counts.sum(axis=1),
+        "good": counts[:, woe.GOOD],
+        "bad": counts[:, woe.BAD],
+        **_rates(counts, screen.unit, ""),
+    }
+    if screen.test is not None:
+        found |= {"count_train": screen.train.sum(axis=1), **_rates(screen.train, screen.unit, "_train")}
+        found |= {"count_test": screen.test.sum(axis=1), **_rates(screen.test, screen.unit, "_test")}
+    return {key: values[counts.any(axis=1)] for key, values in found.items()}
+
+
+def _rates(counts: Floats, unit: float, suffix: str) -> dict[str, Floats]:
+    evidence = np.where(counts.any(axis=1), woe.woe(counts, unit), np.nan)
+    return {
+        f"bad_rate{suffix}": woe.bad_rate(counts),
+        f"woe{suffix}": evidence,
+        f"iv{suffix}": woe.iv_parts(counts, unit),
+    }
+
+
+def selection(outcome: Outcome) -> pd.DataFrame:
+    run = outcome.development
+    names = [*run.card.features, *(name for name in run.screening.features if name not in run.card.features)]
+    decisions = [run.built.decisions[name] for name in names]
+    table = {
+        "feature": names,
+        "decision": [decision.outcome for decision in decisions],
+        "iv_train": [run.screening.features[name].iv_train for name in names],
+        "measure": [decision.measure for decision in decisions],
+        "figure": [decision.figure for decision in decisions],
+    }
+    for key, resampled in (("chosen_in_folds", outcome.folds), ("chosen_in_refits", outcome.refits)):
+        if resampled:
+            table[key] = list(pd.Series(resampled.chosen, dtype=float).reindex(names, fill_value=0))
+    return pd.DataFrame(table | {"reason": [decision.reason for decision in decisions]})
+
+
+def model(run: Development) -> pd.DataFrame:
+    rows: list[dict[str, Any]] = []
+    for number, item in enumerate(run.card.characteristics):
+        assert item.statistics
+        statistics = item.statistics.model_dump(exclude_none=True)
+        rows.append(
+            {"characteristic": item.name}
+            | {
+                key: statistics[key]
+                for key in ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
+                if key in statistics
+            }
+            | {"iv_train": woe.iv(item.counts, run.card.baseline.unit), "point_range": np.ptp(item.seen_points)}
+            | ({"psi": run.test.drift.features[number].psi} if run.test else {})
+            | {"risk trend": item.trend if item.bins.kind == "numeric" else "by group"}
+        )
+    if (error := run.built.regression.intercept_error) is not None:
+        rows.append(
+            {"characteristic": "(intercept)", "coefficient": run.built.regression.intercept, "std_error": error}
+        )
+    return pd.DataFrame(rows)
+
+
+def points(card: Card) -> pd.DataFrame:
+    """The printed card. Bins that have neutral points for want of history share one line."""
+    table = card.table()
+    by_name = dict(list(table.groupby("feature", sort=False)))
+    parts = [_printed(by_name[item.name], item) for item in card.characteristics]
+    printed = pd.concat(parts, ignore_index=True).rename(columns={"feature": "characteristic"})
+    return printed[["characteristic", "bin", "points", "count", "good", "bad", "bad_rate", "woe", "iv"]]
+
+
+def _printed(table: pd.DataFrame, item: Characteristic) -> pd.DataFrame:
+    neutral = table["role"].isin(["missing", "unseen"]) & (table["count"] == 0)
+    ordered = table[~neutral].sort_values("role", key=lambda role: role != "ordinary", kind="stable")
+    if not neutral.any():
+        return ordered
+    label = " or ".join(table.loc[neutral, "role"]).capitalize() + " (neutral)"
+    return pd.concat([ordered, pd.DataFrame([{"feature": item.name, "bin": label, "points": item.neutral}])])
+
+
+def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd.DataFrame:
+    table: dict[str, Any] = {"bin": item.bins.labels, "points": item.points}
+    sides = {"_train": item.counts} | ({} if test is None else {"_test": test[: item.bins.size]})
+    for suffix, counts in sides.items():
+        table |= {f"count{suffix}": counts.sum(axis=1), **_rates(counts, unit, suffix)}
+        del table[f"iv{suffix}"]
+    return pd.DataFrame(table)[np.hstack(list(sides.values())).any(axis=1)]
+
+
+def overrides(run: Development) -> pd.DataFrame:
+    return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides])
+
+
+def performance(outcome: Outcome, keys: list[str]) -> pd.DataFrame:
+    run = outcome.development
+    side, judged = run.judged
+    table: dict[str, Any] = {"measure": [NAMES[key] for key in keys], side: [judged.figures[key] for key in keys]}
+    if judged.intervals:
+        table["95% from"], table["95% to"] = zip(*(judged.intervals[key] for key in keys), strict=True)
+    table["train"] = [run.train.figures[key] for key in keys]
+    for name, resampled in (("cross-validation", outcome.folds), ("out of bag", outcome.refits)):
+        if resampled:
+            mean, spread = resampled.mean, resampled.spread
+            table[name], table[f"SD, {name}"] = [mean.get(key) for key in keys], [spread.get(key) for key in keys]
+    return pd.DataFrame(table)
+
+
+def confusion(run: Development) -> pd.DataFrame:
+    table = pd.DataFrame(np.array(run.judged[1].confusion), columns=["approved", "declined"])
+    return pd.concat([pd.DataFrame({"outcome": ["Good", "Bad"]}), table], axis=1)
+
+
+def folds(resampled: Resampled) -> pd.DataFrame:
+    keys = ("auc", "gini", "ks", "precision", "recall", "f1")
+    rows: list[dict[str, Any]] = [
+        {"fold": f"Fold {number}"} | {key: refit.figure(key) for key in keys}
+        for number, refit in enumerate(resampled.refits, 1)
+    ]
+    return pd.DataFrame(
+        rows + [{"fold": f"{kind.capitalize()} average"} | figures for kind, figures in resampled.averages.items()]
+    )

@@ -1,0 +1,1 @@
+"""Which features enter the card, and why."""

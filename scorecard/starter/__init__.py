@@ -1,0 +1,1 @@
+"""The first config that `scorecard init` writes for a new file."""
