@@ -36,7 +36,7 @@ def measure(folder: Path) -> Iterator[list[object]]:
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        print_table(["Book", "Command", "Time", "Largest process", "All processes"], measure(Path(folder)))
+        print_table(["Table", "Command", "Time", "Largest process", "All processes"], measure(Path(folder)))
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ import pandas as pd
 import scorecard
 from benchmarks.data import SETS, TARGET, folds, public_set
 from benchmarks.harness import ask_peer, print_table
-from scorecard.binning.optimal import Limits, maximise_iv
+from scorecard.binning.optimal import BinLimits, maximise_iv
 
 MODELS: dict[str, dict[str, Any]] = {
     "`joint` (default)": {},
@@ -29,7 +29,8 @@ def mean_auc(frame: pd.DataFrame, model: dict[str, Any]) -> float:
 def iv_gain(problem: dict[str, Any]) -> float:
     counts = np.array(problem["counts"])
     return (
-        maximise_iv(counts, counts.sum(axis=0), problem["trend"], Limits(8, 0.05 * counts.sum())).value - problem["iv"]
+        maximise_iv(counts, counts.sum(axis=0), problem["trend"], BinLimits(8, 0.05 * counts.sum())).value
+        - problem["iv"]
     )
 
 

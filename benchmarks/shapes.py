@@ -109,7 +109,7 @@ def main() -> None:
     def wanted(name: str) -> bool:
         return any(part in name for part in sys.argv[1:] or [""])
 
-    print_table(["Book", "`screen`", "`fit`", "`score`", "`init`", "`run`", "`apply`", "`monitor`"], by_shape(wanted))
+    print_table(["Table", "`screen`", "`fit`", "`score`", "`init`", "`run`", "`apply`", "`monitor`"], by_shape(wanted))
     if wanted("others"):
         with tempfile.TemporaryDirectory() as folder:
             print_table(["Command", "Time and peak memory"], others(Path(folder)))

@@ -7,10 +7,10 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipelines.folders import check_output
-from pipelines.inputs import open_engine, open_incoming, rescoring
+from pipelines.inputs import open_engine, open_scoring_input, rescoring
 from pipelines.terminal import left_out, progress, say
 from scorecard.card.card import Card, load, model_file
-from scorecard.data.scoring_input import Incoming
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.engines.local import Engine
 from scorecard.errors import ConfigError, DataError
 from scorecard.files import replacing
@@ -26,12 +26,12 @@ def apply(model: Path, data: Path, out: Path, changes: Sequence[str], *, max_psi
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Scoring {data.name}")
-        incoming = open_incoming(card, data, settings.data, given)
-        job = _Job(card, incoming, MAX_SHEET_ROWS if out.suffix.lower() == ".xlsx" else None)
+        scoring_input = open_scoring_input(card, data, settings.data, given)
+        job = _Job(card, scoring_input, MAX_SHEET_ROWS if out.suffix.lower() == ".xlsx" else None)
         with replacing(out) as draft:
             write(job.tables(engine, step, points=points), draft)
     assert job.scored
-    problems, notes = stops(job.scored.findings(card, max_psi)), left_out(incoming.source)
+    problems, notes = stops(job.scored.findings(card, max_psi)), left_out(scoring_input.source)
     if settings.data.id and not job.id:
         notes.append(f"The file has no id column {settings.data.id}, so the scores are in file order with no id.")
     say([*job.scored.summary(card), *notes, f"Scores: {out}"])
@@ -40,27 +40,31 @@ def apply(model: Path, data: Path, out: Path, changes: Sequence[str], *, max_psi
 
 
 class _Job:
-    def __init__(self, card: Card, incoming: Incoming, most_rows: int | None) -> None:
-        self.card, self.incoming, self.most_rows = card, incoming, most_rows
-        self.id = incoming.optional(incoming.reading.id)
+    def __init__(self, card: Card, scoring_input: ScoringInput, most_rows: int | None) -> None:
+        self.card, self.scoring_input, self.most_rows = card, scoring_input, most_rows
+        self.id = scoring_input.optional(scoring_input.reading.id)
         self.scored: Scored | None = None
         # An estimate for text can be well off, so only a clear excess is refused before the work.
-        self._check_size(incoming.source.estimated_rows() // (1 if incoming.source.typed else 2))
+        self._check_size(scoring_input.source.estimated_rows() // (1 if scoring_input.source.typed else 2))
 
     def tables(self, engine: Engine, step: Callable[[str], None], *, points: bool) -> Iterator[pa.Table]:
-        batches = self.incoming.source.work_for(engine, [*self.card.features, *filter(None, [self.id])])
+        batches = self.scoring_input.source.work_for(engine, [*self.card.features, *filter(None, [self.id])])
         scorer = partial(
-            score_batch, scorer=self.card.scorer, style=self.incoming.style, id_column=self.id, points=points
+            score_batch,
+            scorer=self.card.scorer,
+            number_format=self.scoring_input.number_format,
+            id_column=self.id,
+            points=points,
         )
         results: Iterator[tuple[pa.Table, Scored]] = engine.run(scorer, batches)
         for table, scored in results:
             self.scored = self.scored + scored if self.scored else scored
-            self._check_size(self.scored.census.rows)
-            step(f"Rows scored: {self.scored.census.rows:,}")
+            self._check_size(self.scored.row_counts.rows)
+            step(f"Rows scored: {self.scored.row_counts.rows:,}")
             yield table
-        if not self.scored or not self.scored.census.rows:
-            raise DataError(f"{self.incoming.source.title} has no rows of data. Check the extract.")
-        self.incoming.check(self.scored.marks)
+        if not self.scored or not self.scored.row_counts.rows:
+            raise DataError(f"{self.scoring_input.source.title} has no rows of data. Check the extract.")
+        self.scoring_input.check(self.scored.decimal_hints)
 
     def _check_size(self, rows: int) -> None:
         if self.most_rows and rows > self.most_rows:

@@ -93,9 +93,9 @@ def cli() -> None:
 @_set_option("model.max_bins=6")
 def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool, changes: tuple[str, ...]) -> bool:
     """Build a scorecard, a workbook and plots from a config."""
-    from scorecard.report.plots.renderer import Painter
+    from scorecard.report.plots.renderer import PlotRenderer
 
-    with Painter() as painter:
+    with PlotRenderer() as renderer:
         from scorecard.config.loading import load_config
 
         settings = load_config(config, changes, data, out)
@@ -103,7 +103,7 @@ def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool,
         from pipelines.run import run
 
         check_folder(settings.output, "run")
-        return run(settings, painter, accept_changes=accept_changes)
+        return run(settings, renderer, accept_changes=accept_changes)
 
 
 @cli.command(epilog=_example("scorecard example demo"))
@@ -159,12 +159,12 @@ def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, chan
 @_set_option("data.date=applied_on or engine=dask")
 def monitor(model: Path, data: Path, out: Path, changes: tuple[str, ...], **limits: float) -> bool:
     """Report how far new data has drifted from a model's baseline."""
-    from scorecard.report.plots.renderer import Painter
+    from scorecard.report.plots.renderer import PlotRenderer
 
-    with Painter() as painter:
+    with PlotRenderer() as renderer:
         from pipelines.monitor import run_monitor
 
-        return run_monitor(model, data, out, changes, painter, **limits)
+        return run_monitor(model, data, out, changes, renderer, **limits)
 
 
 @cli.command(epilog=_example("scorecard diff reports/german/20270101T060000Z reports/german/latest"))
@@ -203,15 +203,15 @@ def export(model: Path, kind: str, dialect: str | None, table: str | None, out: 
 @_set_option("compare.parameters.tree.max_depth=4")
 def compare(config: Path, data: Path | None, out: Path | None, changes: tuple[str, ...]) -> None:
     """Compare the scorecard with machine-learning challengers."""
-    from scorecard.report.plots.renderer import Painter
+    from scorecard.report.plots.renderer import PlotRenderer
 
-    with Painter() as painter:
+    with PlotRenderer() as renderer:
         from scorecard.config.loading import load_config
 
         settings = load_config(config, changes, data, out)
         from pipelines.compare import run_compare
 
-        run_compare(settings, settings.output if out else settings.output / "compare", painter)
+        run_compare(settings, settings.output if out else settings.output / "compare", renderer)
 
 
 def main() -> None:

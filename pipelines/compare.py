@@ -11,11 +11,11 @@ from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.files import draft_folder
 from scorecard.report.excel.sheet import Report
-from scorecard.report.plots.renderer import Painter
+from scorecard.report.plots.renderer import PlotRenderer
 from scorecard.report.shared import versions
 
 
-def run_compare(config: Config, output: Path, painter: Painter) -> None:
+def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
     if not find_spec("sklearn"):
         raise ConfigError(
             'compare needs scikit-learn, an extra. In the package\'s folder, run: pip install ".[sklearn]"'
@@ -35,13 +35,13 @@ def run_compare(config: Config, output: Path, painter: Painter) -> None:
         with draft_folder(output) as draft:
             result = compare(dataset, config.compare, to_try, step)
             step("Writing the report")
-            painter.paint(compare_plots(result))
+            renderer.start(compare_plots(result))
             libraries = versions() | {"scikit-learn": version("scikit-learn")}
             record = {"data": data, "versions": libraries, "config": resolved(config)}
             write_summary(draft, compare_summary(result) | record)
             report = Report(draft)
             fill_workbook(report, result, record)
-            painter.save(draft)
+            renderer.save(draft)
             report.save()
             folder = publish(draft, latest=True)
     say([*headline(result), f"Report: {nearby(folder / 'report.xlsx')}"])

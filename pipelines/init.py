@@ -41,7 +41,7 @@ def init(data: Path, target: dict[str, Any], out: Path, changes: Sequence[str]) 
         ) from None
     with replacing(out) as draft:
         draft.write_text(starter.text, encoding="utf-8")
-    found = f"{counted(len(dataset.book), 'row')} and {counted(len(source.names), 'column')}"
+    found = f"{counted(len(dataset.table), 'row')} and {counted(len(source.names), 'column')}"
     if source.footer_lines:
         found += f", leaving out {counted(source.footer_lines, 'line')} of totals or notes under the table"
     say(

@@ -11,15 +11,16 @@ from pipelines.folders import check_output
 from pipelines.terminal import say
 from scorecard.card.card import Card
 from scorecard.config.loading import apply_changes, validated
-from scorecard.config.settings import Computing, Config, Reading, Rescoring
+from scorecard.config.settings import Computing, Config, Rescoring
 from scorecard.data.load import Dataset, load_dataset
 from scorecard.data.memory import check_fits
-from scorecard.data.scoring_input import Incoming
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.layout import is_found_unaided
 from scorecard.data.sources.opening import open_source
 from scorecard.engines.local import Engine, LocalEngine
 from scorecard.errors import ConfigError, DataError, FewerFieldsError
 from scorecard.labels import name_key
+from scorecard.options import ReadOptions
 
 
 @contextmanager
@@ -62,7 +63,7 @@ def rescoring(card: Card, changes: Sequence[str]) -> tuple[Rescoring, set[str]]:
     return settings, {key for key in own if own[key] is not None}
 
 
-def open_incoming(card: Card, path: Path, reading: Reading, given: set[str]) -> Incoming:
+def open_scoring_input(card: Card, path: Path, reading: ReadOptions, given: set[str]) -> ScoringInput:
     """A column that the card only remembers may be absent. One that was `given` on the command line may not."""
     try:
         source = open_source(path, reading, card.features)
@@ -75,7 +76,7 @@ def open_incoming(card: Card, path: Path, reading: Reading, given: set[str]) -> 
             raise DataError(f"{error} Name this file's columns with --set data.columns=[...].") from None
         say([f"{path.name} has no header and one column fewer than in training, taken to be {card.target.column}."])
     source.require([getattr(reading, role) for role in ("id", "weight", "date") if role in given], "Check --set.")
-    return Incoming.of(source, reading, card.features, strict="decimal" in given)
+    return ScoringInput.of(source, reading, card.features, strict="decimal" in given)
 
 
 def file_record(path: Path) -> dict[str, Any]:

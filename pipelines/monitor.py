@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipelines.folders import LATEST, check_folder, check_output, publish, write_summary
-from pipelines.inputs import file_record, open_engine, open_incoming, rescoring
+from pipelines.inputs import file_record, open_engine, open_scoring_input, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.card.card import load, model_file
 from scorecard.errors import ConfigError
@@ -13,7 +13,7 @@ from scorecard.findings import stops
 from scorecard.monitoring.result import monitor
 from scorecard.report.excel.sheet import Report
 from scorecard.report.monitor.report import fill_workbook, headline, monitor_plots, monitor_summary
-from scorecard.report.plots.renderer import Painter
+from scorecard.report.plots.renderer import PlotRenderer
 from scorecard.report.shared import versions
 
 
@@ -22,7 +22,7 @@ def run_monitor(
     data: Path,
     out: Path,
     changes: Sequence[str],
-    painter: Painter,
+    renderer: PlotRenderer,
     *,
     max_psi: float,
     min_gini_ratio: float,
@@ -38,21 +38,30 @@ def run_monitor(
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Counting the rows of {data.name}")
-        incoming = open_incoming(card, data, settings.data, given)
-        result = monitor(card, incoming, engine, max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio)
+        scoring_input = open_scoring_input(card, data, settings.data, given)
+        result = monitor(
+            card, scoring_input, engine, max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio
+        )
         problems = stops(result.findings)
-        painter.paint(monitor_plots(result))
+        renderer.start(monitor_plots(result))
         step("Writing the report")
         record = {"data": file_record(data), "model": model_record, "versions": versions()}
         with draft_folder(out) as draft:
             write_summary(draft, monitor_summary(result) | record)
             report = Report(draft)
             fill_workbook(report, result, record)
-            painter.save(draft)
+            renderer.save(draft)
             report.save()
             folder = publish(draft, latest=not problems)
     others = [finding for finding in result.findings if finding not in problems]
-    say([*headline(result), *bullets(others), *left_out(incoming.source), f"Report: {nearby(folder / 'report.xlsx')}"])
+    say(
+        [
+            *headline(result),
+            *bullets(others),
+            *left_out(scoring_input.source),
+            f"Report: {nearby(folder / 'report.xlsx')}",
+        ]
+    )
     if problems:
         say([*problems, f"The report is written, but {LATEST} was not moved."], error=True)
     return not problems

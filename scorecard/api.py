@@ -11,7 +11,7 @@ from scorecard.data.load import Dataset, load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.fitting.build import fit_card
-from scorecard.screening.screen import Screening, screen_book
+from scorecard.screening.screen import Screening, screen_table
 
 
 def screen(
@@ -19,7 +19,7 @@ def screen(
 ) -> Screening:
     """WOE, IV and flags for every other column, from every row. `sections` are the config's, as dicts."""
     dataset = _dataset(frame, {"column": target, "bad": bad, "good": good}, weight, sections)
-    return screen_book(dataset.book, None, dataset.settings)
+    return screen_table(dataset.table, None, dataset.settings)
 
 
 def fit(
@@ -27,7 +27,7 @@ def fit(
 ) -> Card:
     """A card fitted on every row. `sections` are the config's, as dicts: `model={"method": "woe"}`."""
     dataset = _dataset(frame, {"column": target, "bad": bad, "good": good}, weight, sections)
-    return fit_card(dataset.book, dataset.settings)
+    return fit_card(dataset.table, dataset.settings)
 
 
 def _dataset(frame: pd.DataFrame, target: dict[str, Any], weight: str | None, sections: dict[str, Any]) -> Dataset:

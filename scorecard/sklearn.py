@@ -10,17 +10,18 @@ from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import bin_codes
 from scorecard.columns import Floats
 from scorecard.config.loading import validated
-from scorecard.config.settings import Reading, Settings
+from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
-from scorecard.data.parsing.numbers import Style
+from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.data.sources.base import Batch
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 from scorecard.labels import name_key
+from scorecard.options import ReadOptions
 from scorecard.screening.flags import DATE_LIKE, IDENTIFIER, LEAKAGE
 from scorecard.screening.names import vocabulary
-from scorecard.screening.screen import screen_book
+from scorecard.screening.screen import screen_table
 from scorecard.wording import listed
 
 try:
@@ -172,7 +173,7 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
             "screening": {"bins": self.bins},
         }
         dataset = load_dataset(source, validated(Settings, sections, "the call"), LocalEngine())
-        screening = screen_book(dataset.book, None, dataset.settings)
+        screening = screen_table(dataset.table, None, dataset.settings)
         if not screening.permitted:
             barred = listed(f"{name} ({screen.barred})" for name, screen in screening.features.items())
             raise DataError(
@@ -190,9 +191,9 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
     def transform(self, X: Any) -> Floats:
         check_is_fitted(self, "screens_")
         names = [screen.name for screen in self.screens_]
-        reading = Reading(decimal=self.decimal_, percent=names)
-        style = Style.for_scoring(reading, reading.decimal)
-        parts = [self._encoded(batch, style) for batch in FrameSource(self._frame(X)).batches(names)]
+        reading = ReadOptions(decimal=self.decimal_, percent=names)
+        number_format = NumberFormat.for_scoring(reading, reading.decimal)
+        parts = [self._encoded(batch, number_format) for batch in FrameSource(self._frame(X)).batches(names)]
         return np.vstack([np.empty((0, len(names))), *parts])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
@@ -211,10 +212,10 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
             )
         return names[self.positions_]
 
-    def _encoded(self, batch: Batch, style: Style) -> Floats:
+    def _encoded(self, batch: Batch, number_format: NumberFormat) -> Floats:
         columns = []
         for screen in self.screens_:
-            codes = bin_codes(screen.name, screen.bins, batch.column(screen.name), style)[0]
+            codes = bin_codes(screen.name, screen.bins, batch.column(screen.name), number_format)[0]
             if (strays := codes >= screen.bins.size).any():
                 raise DataError(f"{screen.name} is not a number at {batch.place(int(strays.argmax()))}.")
             columns.append(screen.woe[codes])

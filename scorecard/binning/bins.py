@@ -14,10 +14,10 @@ import pyarrow.compute as pc
 from pydantic import model_validator
 
 from scorecard.columns import Column, Floats, Ints, Text
-from scorecard.config.settings import Caching, Kind
 from scorecard.data.parsing.arrow import unambiguous
 from scorecard.data.parsing.numbers import widened_twin
 from scorecard.labels import TRUTH_DIGITS, category_label, number_label
+from scorecard.options import Caching, Kind
 
 Role = Literal["missing", "special", "ordinary", "unseen"]
 MISSING = 0

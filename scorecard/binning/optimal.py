@@ -8,7 +8,7 @@ from scipy.special import xlogy
 
 from scorecard.binning.partition import Partition, Segments, segment_sums
 from scorecard.columns import Floats
-from scorecard.config.settings import Trend
+from scorecard.options import Trend
 
 # What a turn must add, as a chi-square, to be believed. The best of many possible turns is being tested, so it is well
 # above the 3.84 of a single test.
@@ -22,7 +22,7 @@ MIN_STEP = 0.035
 
 
 @dataclass(frozen=True)
-class Limits:
+class BinLimits:
     """`least_rows` stands in for `min_rows` where that would leave a single bin."""
 
     max_bins: int
@@ -33,7 +33,7 @@ class Limits:
         return segment_sums(rows) >= max(self.min_rows * (1 - 1e-9), 1e-9)
 
 
-def maximise_iv(counts: Floats, totals: Floats, trend: Trend, limits: Limits) -> Partition:
+def maximise_iv(counts: Floats, totals: Floats, trend: Trend, limits: BinLimits) -> Partition:
     """`counts` are the ordinary bins' goods and bads, in rows. `totals` count missing and special values too."""
     good, bad = segment_sums(counts[:, 0]), segment_sums(counts[:, 1])
     half = 0.5 * ((good <= 0) | (bad <= 0))
@@ -49,7 +49,7 @@ def maximise_iv(counts: Floats, totals: Floats, trend: Trend, limits: Limits) ->
     return _under_trend(segments, trend, chi_square, TURN_IN_COUNTS)
 
 
-def approximate(risk: Floats, information: Floats, rows: Floats, trend: Trend, limits: Limits) -> Partition:
+def approximate(risk: Floats, information: Floats, rows: Floats, trend: Trend, limits: BinLimits) -> Partition:
     """The steps that come closest to `risk` in least squares, weighted by each bin's information."""
     weight = np.maximum(segment_sums(information), 1e-12)
     level = segment_sums(information * risk) / weight

@@ -14,9 +14,10 @@ from scorecard.card import file as card_file
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
-from scorecard.config.settings import Caching, Costs, Frozen, Method, Reading, Scale, Target
+from scorecard.config.settings import Costs, Scale
 from scorecard.errors import ConfigError
 from scorecard.files import replacing
+from scorecard.options import Caching, Frozen, Method, ReadOptions, Target
 from scorecard.wording import suggestion
 
 
@@ -47,7 +48,7 @@ class Card(Caching):
 
     method: Method
     target: Target
-    reading: Reading = Reading()
+    reading: ReadOptions = ReadOptions()
     scale: Scale = Scale()
     characteristics: tuple[Characteristic, ...] = Field(min_length=1)
     cutoff: int = 0

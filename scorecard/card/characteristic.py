@@ -10,7 +10,7 @@ from pydantic import Field, model_validator
 from scorecard.binning.bins import Bins
 from scorecard.binning.partition import Shape
 from scorecard.columns import Floats, Ints
-from scorecard.config.settings import Caching, Frozen
+from scorecard.options import Caching, Frozen
 
 
 class Statistics(Frozen):

@@ -16,16 +16,17 @@ from scorecard.binning.bins import Bins
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import default_probability
 from scorecard.columns import Column, Floats, Ints, Mask
-from scorecard.config.settings import Reading, Scale
+from scorecard.config.settings import Scale
 from scorecard.data.parsing.arrow import from_cells, is_text
 from scorecard.data.parsing.categories import parse_categories
-from scorecard.data.parsing.numbers import Marks, Style, parse_numbers, was_float32
-from scorecard.data.scoring_input import Incoming
+from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers, was_float32
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.base import Batch
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 from scorecard.labels import TRUTH_DIGITS, category_label, name_key
+from scorecard.options import ReadOptions
 from scorecard.wording import listed, shown
 
 REASONS = ("reason_1", "reason_2", "reason_3", "reason_4")
@@ -40,7 +41,7 @@ _NEUTRAL = {
 
 
 @dataclass(frozen=True)
-class Tables:
+class PointsTable:
     """What each code of a characteristic brings. After its bins come two codes for values that can't be scored."""
 
     points: Ints
@@ -55,18 +56,23 @@ class Coded:
     """A batch's codes for each characteristic, and what its numbers said about the decimal mark."""
 
     codes: list[Ints]
-    marks: dict[str, Marks]
+    decimal_hints: dict[str, DecimalHints]
 
 
 class Scorer:
     def __init__(
-        self, items: Sequence[Characteristic], averages: Sequence[float], scale: Scale, cutoff: int, reading: Reading
+        self,
+        items: Sequence[Characteristic],
+        averages: Sequence[float],
+        scale: Scale,
+        cutoff: int,
+        reading: ReadOptions,
     ) -> None:
         self.items, self.scale, self.cutoff, self.reading = items, scale, cutoff, reading
         self.tables = [_tables(item, average) for item, average in zip(items, averages, strict=True)]
         self.names = [item.name for item in items]
         self.numeric = [item.name for item in items if item.bins.kind == "numeric"]
-        self.style = Style.for_scoring(reading, reading.decimal)
+        self.number_format = NumberFormat.for_scoring(reading, reading.decimal)
         self.lowest = sum(int(table.points.min()) for table in self.tables)
         self.highest = sum(int(table.points.max()) for table in self.tables)
 
@@ -80,10 +86,11 @@ class Scorer:
             score += table.points.take(code)
         return score
 
-    def code(self, batch: Batch, style: Style) -> Coded:
-        results = [_code(item, batch.column(item.name), style) for item in self.items]
+    def code(self, batch: Batch, number_format: NumberFormat) -> Coded:
+        results = [_code(item, batch.column(item.name), number_format) for item in self.items]
         return Coded(
-            [codes for codes, _ in results], dict(zip(self.names, (marks for _, marks in results), strict=True))
+            [codes for codes, _ in results],
+            dict(zip(self.names, (decimal_hints for _, decimal_hints in results), strict=True)),
         )
 
     def unscored(self, codes: Sequence[Ints]) -> Mask:
@@ -104,9 +111,9 @@ class Scorer:
         return pa.table(columns | {"flags": self._flags(codes)})
 
     def score_frame(self, frame: pd.DataFrame, *, reasons: bool) -> pd.DataFrame:
-        batches = Incoming.of(FrameSource(frame), self.reading, self.names).source.batches(self.names)
+        batches = ScoringInput.of(FrameSource(frame), self.reading, self.names).source.batches(self.names)
         scored = list(LocalEngine().run(partial(self._score_batch, reasons=reasons), batches))
-        self._warn_of_doubt(sum((marks for _, marks in scored), Marks()))
+        self._warn_of_doubt(sum((decimal_hints for _, decimal_hints in scored), DecimalHints()))
         tables = [table for table, _ in scored]
         table = pa.concat_tables(tables or [self.results([np.empty(0, int)] * len(self.items), reasons=reasons)])
         return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).set_axis(frame.index)
@@ -131,16 +138,18 @@ class Scorer:
                 result[name] = self.items[index[0]].reason if scored and index[0] >= 0 else None
         return result | {"flags": "; ".join(flags)}
 
-    def _score_batch(self, batch: Batch, reasons: bool) -> tuple[pa.Table, Marks]:
-        coded = self.code(batch, self.style)
-        return self.results(coded.codes, reasons=reasons), sum(coded.marks.values(), Marks())
+    def _score_batch(self, batch: Batch, reasons: bool) -> tuple[pa.Table, DecimalHints]:
+        coded = self.code(batch, self.number_format)
+        return self.results(coded.codes, reasons=reasons), sum(coded.decimal_hints.values(), DecimalHints())
 
-    def _warn_of_doubt(self, marks: Marks) -> None:
+    def _warn_of_doubt(self, decimal_hints: DecimalHints) -> None:
         """Where `apply` would refuse the file. Here no row may cost another its score."""
-        used = self.style.decimal or "."
+        used = self.number_format.decimal or "."
         # With no mark on the card, a value such as 1,234 has no score and a flag already.
-        read = [example for mark, example in marks.ambiguous.items() if self.style.decimal or mark == "."]
-        if read and marks.decimal(".", used) != used:
+        read = [
+            example for mark, example in decimal_hints.ambiguous.items() if self.number_format.decimal or mark == "."
+        ]
+        if read and decimal_hints.decimal(".", used) != used:
             warnings.warn(
                 f'{shown(read[0])} was read with the card\'s decimal mark, "{used}", but these rows may use the other. '
                 "Pass numbers, not text, to be sure.",
@@ -161,11 +170,13 @@ class Scorer:
             return bins.code(None)
         if bins.kind == "categorical" and isinstance(value, str | int | float):
             label = category_label(value)
-            return bins.code(None if not label or label in self.style.missing else label)
-        if isinstance(value, float | int) and not (self.style.missing or isinstance(value, bool) or was_float32(value)):
+            return bins.code(None if not label or label in self.number_format.missing else label)
+        if isinstance(value, float | int) and not (
+            self.number_format.missing or isinstance(value, bool) or was_float32(value)
+        ):
             return bins.size + 1 if item.has_range and item.out_of_range(value) else bins.code(value)
-        codes, marks = _code(item, from_cells([value]), self.style)
-        self._warn_of_doubt(marks)
+        codes, decimal_hints = _code(item, from_cells([value]), self.number_format)
+        self._warn_of_doubt(decimal_hints)
         return int(codes[0])
 
     def _reasons(self, codes: Sequence[Ints]) -> list[Ints]:
@@ -192,29 +203,29 @@ class Scorer:
         return _texts(texts, combination, None)
 
 
-def _tables(item: Characteristic, average: float) -> Tables:
+def _tables(item: Characteristic, average: float) -> PointsTable:
     points = np.array([*item.points, item.neutral, item.neutral], np.int32)
     notes = ["" if seen else _NEUTRAL[role] for seen, role in zip(item.seen, item.bins.roles, strict=True)]
     flags = [note and f"{item.name}: {note}" for note in (*notes, NOT_A_NUMBER, OUT_OF_RANGE)]
     shortfall = np.rint(np.maximum(average - points, 0) * 1e6).astype(np.int64)
-    return Tables(points, shortfall, flags, np.array([bool(flag) for flag in flags]))
+    return PointsTable(points, shortfall, flags, np.array([bool(flag) for flag in flags]))
 
 
 def bin_codes(
-    name: str, bins: Bins, raw: pa.Array, style: Style, outside: Callable[[Floats], Mask] | None = None
-) -> tuple[Ints, Marks]:
+    name: str, bins: Bins, raw: pa.Array, number_format: NumberFormat, outside: Callable[[Floats], Mask] | None = None
+) -> tuple[Ints, DecimalHints]:
     """The bin of each raw value; or one past the last bin if it is not a number, and two if it is `outside`."""
     if bins.kind == "categorical":
-        return bins.codes(parse_categories(raw, style.missing)), Marks()
-    numbers = parse_numbers(_truths_as_text(raw, digits=bins.is_flag), style)
+        return bins.codes(parse_categories(raw, number_format.missing)), DecimalHints()
+    numbers = parse_numbers(_truths_as_text(raw, digits=bins.is_flag), number_format)
     codes = bins.codes(numbers.values)
     if outside:
         codes[outside(numbers.values)] = bins.size + 1
     codes[numbers.strays] = bins.size
     # Unless training saw the sign, nothing says whether its 12% was 12 or 0.12.
-    if len(numbers.percents) and name_key(name) not in style.percent:
+    if len(numbers.percents) and name_key(name) not in number_format.percent:
         codes[numbers.percents] = bins.size
-    return codes, numbers.marks
+    return codes, numbers.decimal_hints
 
 
 def _truths_as_text(raw: pa.Array, *, digits: bool) -> pa.Array:
@@ -232,8 +243,8 @@ def _truths_as_text(raw: pa.Array, *, digits: bool) -> pa.Array:
     return levels.take(encoded.indices)
 
 
-def _code(item: Characteristic, raw: pa.Array, style: Style) -> tuple[Ints, Marks]:
-    return bin_codes(item.name, item.bins, raw, style, item.out_of_range if item.has_range else None)
+def _code(item: Characteristic, raw: pa.Array, number_format: NumberFormat) -> tuple[Ints, DecimalHints]:
+    return bin_codes(item.name, item.bins, raw, number_format, item.out_of_range if item.has_range else None)
 
 
 def _texts(choices: list[str], index: Ints, mask: Mask | None) -> pa.Array:

@@ -34,16 +34,16 @@ class CardTuning:
 
 
 def tune_card(split: Split, *, thorough: bool) -> CardTuning | None:
-    tried, truth = [], split.training.truth(split.validation)
+    tried, labels = [], split.training.labels(split.validation)
     for bins, most in _grid(split.training.settings, len(split.training.permitted), thorough):
         if card := _card(split.inner, bins, most):
-            auc = truth.auc(split.inner.predict(card, split.validation))
+            auc = labels.auc(split.inner.predict(card, split.validation))
             tried.append(CardTry(bins, most, len(card.features), round(auc, 10)))
     if not tried:
         return None
     best = min(tried, key=lambda each: (-each.validation_auc, each.max_features, each.max_bins))
     refitted = split.training.predict(_card(split.training, best.max_bins, best.max_features), split.test)
-    return CardTuning(tried, best, split.training.truth(split.test).auc(refitted))
+    return CardTuning(tried, best, split.training.labels(split.test).auc(refitted))
 
 
 def _grid(settings: Settings, candidates: int, thorough: bool) -> list[tuple[int, int]]:

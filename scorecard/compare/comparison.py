@@ -12,15 +12,15 @@ from scorecard.compare import refits
 from scorecard.compare.card_tuning import CardTuning, tune_card
 from scorecard.compare.challengers import Grids, out_of_bag
 from scorecard.compare.combine import RULES, Panel, vote_weights
-from scorecard.compare.importances import Opinions, Redundancy, redundancy, second_opinions
-from scorecard.compare.sample import Study, draw_study
-from scorecard.compare.splits import Entry, Split, Trial, run_trial
-from scorecard.compare.testing import Scored, Standing, judge
+from scorecard.compare.importances import FeatureImportances, Redundancy, feature_importances, redundancy
+from scorecard.compare.sample import ComparisonSample, draw_sample
+from scorecard.compare.splits import ModelResult, Split, SplitResult, fit_split
+from scorecard.compare.testing import ModelMetrics, Predictions, judge
 from scorecard.config.model_names import CARDS
 from scorecard.config.settings import Compare
 from scorecard.data.load import Dataset
 from scorecard.engines.local import LocalEngine, total
-from scorecard.evaluation.counts import book_census
+from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.performance import measure
 from scorecard.evaluation.resampling import Progress
@@ -45,19 +45,19 @@ _QUICK, _THOROUGH = _Effort((0.15, 0.3, 0.6), 6, 5), _Effort((0.05, 0.1, 0.2, 0.
 
 @dataclass(frozen=True)
 class Comparison:
-    """`entries` are the single models that ran throughout. `standings` cover those and their combinations."""
+    """All that `compare` works out. `model_results` has the single models; `metrics_by_model` combinations too."""
 
     dataset: Dataset
-    study: Study
+    comparison_sample: ComparisonSample
     split: Split
-    entries: dict[str, Entry]
-    holdout: Scored
-    standings: dict[str, Standing]
+    model_results: dict[str, ModelResult]
+    holdout: Predictions
+    metrics_by_model: dict[str, ModelMetrics]
     failures: dict[str, str]
     out_of_bag: dict[str, dict[str, float]]
     vote_weights: dict[str, float]
     card_tuning: CardTuning | None
-    opinions: Opinions
+    importances: FeatureImportances
     redundancy: Redundancy
     learning: dict[str, list[refits.LearningPoint]]
     decompositions: dict[str, refits.Decomposition]
@@ -75,49 +75,58 @@ def compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress
 
 
 def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress) -> Comparison:
-    study, settings = draw_study(dataset, options.sample_rows), dataset.settings
-    effort, split = _THOROUGH if options.thorough else _QUICK, Split(study.loans, study.in_test, settings)
-    each = partial(_each, LocalEngine(None if len(study.loans) >= _ROWS_FOR_THREADS else 1), progress)
-    main = run_trial(split, grids, progress, final=True)
-    working = {name: grids[name] for name in main.entries}
-    folds: list[Trial] = each("Fold", lambda rows: run_trial(Split(study.loans, rows, settings), working), study.folds)
-    failures = {name: why for trial in [*reversed(folds), main] for name, why in trial.failures.items()}
-    entries = {name: entry for name, entry in main.entries.items() if name not in failures}
+    comparison_sample, settings = draw_sample(dataset, options.sample_rows), dataset.settings
+    effort, split = (
+        _THOROUGH if options.thorough else _QUICK,
+        Split(comparison_sample.loans, comparison_sample.in_test, settings),
+    )
+    each = partial(_each, LocalEngine(None if len(comparison_sample.loans) >= _ROWS_FOR_THREADS else 1), progress)
+    main = fit_split(split, grids, progress, final=True)
+    working = {name: grids[name] for name in main.model_results}
+    folds: list[SplitResult] = each(
+        "Fold", lambda rows: fit_split(Split(comparison_sample.loans, rows, settings), working), comparison_sample.folds
+    )
+    failures = {name: why for split_result in [*reversed(folds), main] for name, why in split_result.failures.items()}
+    model_results = {name: model_result for name, model_result in main.model_results.items() if name not in failures}
     rules = [name for name in RULES if name in options.models]
-    if len(entries) < 2:
+    if len(model_results) < 2:
         failures, rules = failures | dict.fromkeys(rules, "only the card is left to combine"), []
 
     progress("Testing the differences")
-    holdout, *scored = (_scored(trial, list(entries), rules) for trial in [main, *folds])
-    standings = judge(holdout, split.test.lots, scored, settings)
+    holdout, *scored = (_scored(split_result, list(model_results), rules) for split_result in [main, *folds])
+    metrics_by_model = judge(holdout, split.test.split_keys, scored, settings)
     progress("Tuning the card")
     card_tuning = tune_card(split, thorough=options.thorough)
     progress("Weighing the features")
-    opinions = second_opinions(split, entries, effort.shuffles)
+    importances = feature_importances(split, model_results, effort.shuffles)
 
-    training, refit = split.training, partial(refits.refit, split, entries)
+    training, refit = split.training, partial(refits.refit, split, model_results)
     curve = each("Learning curve", partial(refit, curve=True), [*refits.smaller_sets(training, effort.shares), None])
-    draws = training.loans.lots.resamples(effort.refits, settings.seed)
+    draws = training.loans.split_keys.resamples(effort.refits, settings.seed)
     drawn = each("Bootstrap refit", partial(refit, curve=False), list(draws))
-    weights = vote_weights(main.validation, [entry.validation for entry in entries.values()])
+    weights = vote_weights(main.validation, [model_result.validation for model_result in model_results.values()])
     return Comparison(
         dataset=dataset,
-        study=study,
+        comparison_sample=comparison_sample,
         split=split,
-        entries=entries,
+        model_results=model_results,
         holdout=holdout,
-        standings=standings,
+        metrics_by_model=metrics_by_model,
         failures=failures,
-        out_of_bag={name: out_of_bag(e.model, training.loans.bad, training.weight) for name, e in entries.items()},
-        vote_weights=dict(zip(entries, weights, strict=True)) if "weighted_vote" in rules else {},
+        out_of_bag={
+            name: out_of_bag(e.model, training.loans.bad, training.weight) for name, e in model_results.items()
+        },
+        vote_weights=dict(zip(model_results, weights, strict=True)) if "weighted_vote" in rules else {},
         card_tuning=card_tuning,
-        opinions=opinions,
+        importances=importances,
         redundancy=redundancy(training),
-        learning={name: [step.points[name] for step in curve if name in step.points] for name in entries},
+        learning={name: [step.points[name] for step in curve if name in step.points] for name in model_results},
         decompositions=refits.decompositions(split, drawn),
         refit_count=effort.refits,
-        full_card_auc=_full_card_auc(dataset, progress) if study.sampled and not study.own_holdout else None,
-        findings=_gaps(entries, folds, [*curve, *drawn]),
+        full_card_auc=_full_card_auc(dataset, progress)
+        if comparison_sample.sampled and not comparison_sample.own_holdout
+        else None,
+        findings=_gaps(model_results, folds, [*curve, *drawn]),
     )
 
 
@@ -132,23 +141,27 @@ def _each(
     return results
 
 
-def _scored(trial: Trial, members: list[str], rules: list[str]) -> Scored:
-    predictions = {name: trial.entries[name].test for name in members}
-    panel = Panel(trial.validation, [trial.entries[name].validation for name in members], list(predictions.values()))
-    return Scored(trial.test, predictions | {name: RULES[name](panel) for name in rules})
+def _scored(split_result: SplitResult, members: list[str], rules: list[str]) -> Predictions:
+    predictions = {name: split_result.model_results[name].test for name in members}
+    panel = Panel(
+        split_result.validation,
+        [split_result.model_results[name].validation for name in members],
+        list(predictions.values()),
+    )
+    return Predictions(split_result.test, predictions | {name: RULES[name](panel) for name in rules})
 
 
 def _full_card_auc(dataset: Dataset, progress: Progress) -> float:
     progress("Fitting the card on all training rows")
     in_test = holdout_rows(dataset)
-    card = fit_card(dataset.book.take(~in_test), dataset.settings)
-    return measure(card, total(book_census(card.scorer, dataset.book.take(in_test)).values()).outcomes).figures["auc"]
+    card = fit_card(dataset.table.take(~in_test), dataset.settings)
+    return measure(card, total(count_table(card.scorer, dataset.table.take(in_test)).values()).outcomes).figures["auc"]
 
 
-def _gaps(names: Iterable[str], folds: list[Trial], refitted: list[refits.Refitted]) -> list[Finding]:
+def _gaps(names: Iterable[str], folds: list[SplitResult], refitted: list[refits.Refitted]) -> list[Finding]:
     found = []
     for name in names:
-        if name in CARDS and (empty := sum(not fold.entries[name].fitted for fold in folds)):
+        if name in CARDS and (empty := sum(not fold.model_results[name].fitted for fold in folds)):
             found.append(
                 Finding("no_card", f"{counted(empty, 'fold')} gave no card, which counts as an AUC of 0.5.", name)
             )

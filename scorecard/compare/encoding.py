@@ -79,9 +79,9 @@ def _crossed(rule: _Rule, loans: Loans) -> Floats:
     scikit-learn's TargetEncoder would do this, but it takes no weights.
     """
     codes, weight = rule.bins.codes(loans.chunk.column(rule.name)), loans.chunk.weights()
-    folds, rates = loans.lots.folds(_RATE_FOLDS), np.empty((len(loans), 1))
+    folds, rates = loans.split_keys.folds(_RATE_FOLDS), np.empty((len(loans), 1))
     overall = count(codes, loans.bad, weight, rule.bins.size)
     for own in (folds == fold for fold in range(_RATE_FOLDS)):
         others = count(codes, loans.bad, weight * ~own, rule.bins.size)
-        rates[own, 0] = _rates(others, overall, totals(loans.book).unit)[codes[own]]
+        rates[own, 0] = _rates(others, overall, totals(loans.table).unit)[codes[own]]
     return rates

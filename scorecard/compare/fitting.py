@@ -19,7 +19,7 @@ from scorecard.config.settings import Costs, Settings
 from scorecard.errors import ScorecardError
 from scorecard.fitting.build import build_card
 from scorecard.fitting.score_counts import ScoreCounts, default_costs
-from scorecard.screening.screen import screen_book
+from scorecard.screening.screen import screen_table
 from scorecard.selection.shortlist import barred
 
 
@@ -38,7 +38,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Truth:
+class Labels:
     """What predictions for some rows are judged by."""
 
     bad: Mask
@@ -54,7 +54,7 @@ class Training:
 
     def __init__(self, loans: Loans, settings: Settings) -> None:
         self.loans, self.settings = loans, settings
-        self.screening = screen_book(loans.book, None, settings, sensitivity=False)
+        self.screening = screen_table(loans.table, None, settings, sensitivity=False)
         self.permitted = sorted(name for name, each in self.screening.features.items() if not barred(each, settings))
         weight = self.screening.totals.weight
         self.bad_factor = self.screening.totals.bad_factor(settings.model.population_bad_rate)
@@ -71,13 +71,13 @@ class Training:
         kinds = {name: self.loans.kinds[name] for name in self.permitted}
         return Training(replace(self.loans.take(times), kinds=kinds), self.settings)
 
-    def truth(self, loans: Loans) -> Truth:
-        return Truth(loans.bad, loans.weights(self.bad_factor), self.costs)
+    def labels(self, loans: Loans) -> Labels:
+        return Labels(loans.bad, loans.weights(self.bad_factor), self.costs)
 
     def card(self, **changes: Mapping[str, Any]) -> Card:
         """The config's card, with any changes to sections of its settings."""
         sections = {key: getattr(self.settings, key).model_copy(update=change) for key, change in changes.items()}
-        return build_card(self.loans.book, self.screening, self.settings.model_copy(update=sections)).card
+        return build_card(self.loans.table, self.screening, self.settings.model_copy(update=sections)).card
 
     def fit(self, name: str, parameters: Mapping[str, Any], *, final: bool = False) -> Any:
         """None where these rows allow no model; but the `final` fit raises, and keeps out-of-bag predictions."""

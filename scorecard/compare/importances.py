@@ -14,18 +14,18 @@ from scorecard import metrics
 from scorecard.columns import Floats, Ints, Mask
 from scorecard.compare.challengers import challenger_pd
 from scorecard.compare.fitting import Training
-from scorecard.compare.splits import Entry, Split
+from scorecard.compare.splits import ModelResult, Split
 from scorecard.config.model_names import CARD, CHALLENGERS
 from scorecard.findings import Finding
 from scorecard.selection.shortlist import standard_woe
 
 MOST_COMPARED, RELATED = 30, 0.5
 _IMPURITY = {"forest": "random_forest", "boosting": "gradient_boosting"}
-OPINIONS = (*_IMPURITY, "permutation")
+IMPORTANCES = (*_IMPURITY, "permutation")
 
 
 @dataclass(frozen=True)
-class Opinions:
+class FeatureImportances:
     """`table` has a row for each permitted feature, by falling IV. `permuted` is the model that was shuffled for."""
 
     table: pd.DataFrame
@@ -44,25 +44,29 @@ class Redundancy:
     groups: list[list[str]]
 
 
-def second_opinions(split: Split, entries: Mapping[str, Entry], repeats: int) -> Opinions:
+def feature_importances(split: Split, model_results: Mapping[str, ModelResult], repeats: int) -> FeatureImportances:
     training = split.training
     table = pd.DataFrame(index=pd.Index(training.permitted, name="feature"))
     table["iv"] = [training.screening.features[name].iv_train for name in training.permitted]
     for key, name in _IMPURITY.items():
-        if name in entries:
-            table[key] = np.bincount(training.encoder.owners, entries[name].model.feature_importances_)
-    best = {name: max(auc for _, auc in entry.tried) for name, entry in entries.items() if name in CHALLENGERS}
+        if name in model_results:
+            table[key] = np.bincount(training.encoder.owners, model_results[name].model.feature_importances_)
+    best = {
+        name: max(auc for _, auc in model_result.tried)
+        for name, model_result in model_results.items()
+        if name in CHALLENGERS
+    }
     if permuted := max(best, key=best.__getitem__, default=None):
-        table["permutation"] = _shuffled_loss(split, entries[permuted].model, repeats)
+        table["permutation"] = _shuffled_loss(split, model_results[permuted].model, repeats)
     table = table.join(table.round(10).rank(ascending=False, method="min").astype(int).add_suffix("_rank"))
-    table["in_card"] = table.index.isin(entries[CARD].model.features)
+    table["in_card"] = table.index.isin(model_results[CARD].model.features)
     table = table.sort_values("iv_rank", kind="stable")
-    return Opinions(table, permuted, disagreements(table))
+    return FeatureImportances(table, permuted, disagreements(table))
 
 
 def _shuffled_loss(split: Split, model: Any, repeats: int) -> Floats:
     """The hold-out AUC lost by shuffling each feature. Row numbers are shuffled, so its columns move together."""
-    encoder, weight = split.training.encoder, split.training.truth(split.test).weight
+    encoder, weight = split.training.encoder, split.training.labels(split.test).weight
     matrix = encoder.encode(split.test)
 
     def auc(model: Any, sources: Ints, bad: Mask) -> float:
@@ -79,7 +83,7 @@ def disagreements(table: pd.DataFrame) -> list[Finding]:
 
     The order among the weaker half is mostly noise, so a move within it does not count.
     """
-    ranks, size, found = table.filter([f"{key}_rank" for key in OPINIONS]), len(table), []
+    ranks, size, found = table.filter([f"{key}_rank" for key in IMPORTANCES]), len(table), []
     for name, others in ranks.iterrows() if len(ranks.columns) else ():
         by_iv = table.at[name, "iv_rank"]
         moves = (by_iv - others) * (np.minimum(others, by_iv) <= size / 2)

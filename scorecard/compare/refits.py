@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from scorecard.columns import Floats
 from scorecard.compare.fitting import Prediction, Training, failure
 from scorecard.compare.sample import LEARNING_SALT
-from scorecard.compare.splits import Entry, Split
+from scorecard.compare.splits import ModelResult, Split
 from scorecard.config.model_names import CARD
 
 
@@ -48,22 +48,22 @@ def decompose(y: ArrayLike, pds: Floats, weight: Floats | None = None) -> Decomp
 def smaller_sets(training: Training, shares: Sequence[float]) -> Iterator[np.ndarray]:
     """Each holds the one before it."""
     for share in shares:
-        rows = training.loans.lots.holdout(share, LEARNING_SALT)
+        rows = training.loans.split_keys.holdout(share, LEARNING_SALT)
         if training.loans.take(rows).has_both:
             yield rows
 
 
-def refit(split: Split, entries: Mapping[str, Entry], times: np.ndarray | None, *, curve: bool) -> Refitted:
+def refit(split: Split, model_results: Mapping[str, ModelResult], times: np.ndarray | None, *, curve: bool) -> Refitted:
     """On the training rows that `times` picks. With None, the fits on all of them are read again."""
     training = split.training if times is None else split.training.part(times)
     found = Refitted({}, {}, {})
-    for name, entry in entries.items():
+    for name, model_result in model_results.items():
         try:
-            model = entry.model if times is None else training.fit(name, entry.chosen)
+            model = model_result.model if times is None else training.fit(name, model_result.chosen)
             found.predictions[name] = training.predict(model, split.test)
             if curve:
-                own = training.truth(training.loans).auc(training.predict(model, training.loans))
-                test = split.training.truth(split.test).auc(found.predictions[name])
+                own = training.labels(training.loans).auc(training.predict(model, training.loans))
+                test = split.training.labels(split.test).auc(found.predictions[name])
                 found.points[name] = LearningPoint(len(training.loans), own, test)
         except Exception as error:  # as in a trial
             if name == CARD:
@@ -74,9 +74,9 @@ def refit(split: Split, entries: Mapping[str, Entry], times: np.ndarray | None, 
 
 def decompositions(split: Split, refits: Sequence[Refitted]) -> dict[str, Decomposition]:
     """For the models that every refit gave."""
-    truth = split.training.truth(split.test)
+    labels = split.training.labels(split.test)
     names = [name for name in refits[0].predictions if all(name in each.predictions for each in refits)]
     return {
-        name: decompose(truth.bad, np.array([each.predictions[name].pd for each in refits]), truth.weight)
+        name: decompose(labels.bad, np.array([each.predictions[name].pd for each in refits]), labels.weight)
         for name in names
     }

@@ -7,15 +7,16 @@ from operator import attrgetter
 import numpy as np
 
 from scorecard.columns import Floats, Ints, Mask
-from scorecard.config.settings import Evaluation, Kind
+from scorecard.config.settings import Evaluation
 from scorecard.data.load import Dataset
 from scorecard.data.sample import sample
-from scorecard.data.split import Lots
-from scorecard.data.table import Book, Chunk
+from scorecard.data.split import SplitKeys
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.resampling import fold_count
+from scorecard.options import Kind
 
 # Each choice of rows has a salt of its own, so that none depends on another. `Lots` itself uses 0 to 2.
 _SAMPLE_SALT, VALIDATION_SALT, LEARNING_SALT = 11, 12, 13
@@ -27,7 +28,7 @@ class Loans:
     """Rows in an order that their content decides, since scikit-learn's draws go by position."""
 
     chunk: Chunk
-    lots: Lots
+    split_keys: SplitKeys
     kinds: dict[str, Kind]
 
     def __len__(self) -> int:
@@ -42,20 +43,22 @@ class Loans:
         return bool(self.bad.any() and not self.bad.all())
 
     @cached_property
-    def book(self) -> Book:
-        return Book(LocalEngine(1), [self.chunk], [len(self)], self.kinds)
+    def table(self) -> Table:
+        return Table(LocalEngine(1), [self.chunk], [len(self)], self.kinds)
 
     def weights(self, bad_factor: float) -> Floats:
         """In the population's mix of classes."""
         return self.chunk.weights() * np.where(self.bad, bad_factor, 1)
 
     def take(self, times: Mask | Ints) -> "Loans":
-        lots = Lots(np.repeat(self.lots.lots, times), np.repeat(self.bad, times), self.lots.grouped)
-        return Loans(self.chunk.take(times), lots, self.kinds)
+        split_keys = SplitKeys(
+            np.repeat(self.split_keys.split_keys, times), np.repeat(self.bad, times), self.split_keys.grouped
+        )
+        return Loans(self.chunk.take(times), split_keys, self.kinds)
 
 
 @dataclass(frozen=True)
-class Study:
+class ComparisonSample:
     """`folds` has the rows that each fold scores. `own_holdout` says that the config asks for none."""
 
     loans: Loans
@@ -65,45 +68,48 @@ class Study:
     own_holdout: bool
 
 
-def draw_study(dataset: Dataset, most_rows: int) -> Study:
+def draw_sample(dataset: Dataset, most_rows: int) -> ComparisonSample:
     """The hold-out and folds are drawn on all rows and then sampled, so that a row is where `run` puts it."""
-    lots, in_test = dataset.lots, holdout_rows(dataset)
+    split_keys, in_test = dataset.split_keys, holdout_rows(dataset)
     if own_holdout := not in_test.any():
-        in_test = lots.holdout(Evaluation().test_share)
-    sampled = 0 < most_rows < len(lots.bad)
-    stands_for = _stratified(lots, most_rows) if sampled else np.ones(len(lots.bad))
+        in_test = split_keys.holdout(Evaluation().test_share)
+    sampled = 0 < most_rows < len(split_keys.bad)
+    stands_for = _stratified(split_keys, most_rows) if sampled else np.ones(len(split_keys.bad))
     loans, places = _in_memory(dataset, stands_for)
     in_test = in_test[places]
     if not (loans.take(in_test).has_both and loans.take(~in_test).has_both):
         advice = "Raise compare.sample_rows." if sampled else "Bring more data."
         raise DataError(f"The training rows and the hold-out each need both good and bad rows. {advice}")
-    count = fold_count(dataset.settings.evaluation.folds, lots)
-    numbers = lots.folds(count)[places] if count else np.empty(0)
+    count = fold_count(dataset.settings.evaluation.folds, split_keys)
+    numbers = split_keys.folds(count)[places] if count else np.empty(0)
     folds = [numbers == fold for fold in range(count) if loans.take(numbers == fold).has_both]
-    return Study(loans, in_test, folds if len(folds) > 1 else [], sampled, own_holdout)
+    return ComparisonSample(loans, in_test, folds if len(folds) > 1 else [], sampled, own_holdout)
 
 
-def _stratified(lots: Lots, size: int) -> Floats:
+def _stratified(split_keys: SplitKeys, size: int) -> Floats:
     """How many rows each row stands for, or 0. Rare bads are drawn at a higher rate, as precision rests on them."""
-    in_bad_unit = np.isin(lots.lots, lots.lots[lots.bad])
+    in_bad_unit = np.isin(split_keys.split_keys, split_keys.split_keys[split_keys.bad])
     bads = min(in_bad_unit.sum(), size * max(in_bad_unit.mean(), _LEAST_BAD_SHARE))
-    stands_for = np.zeros(len(lots.bad))
+    stands_for = np.zeros(len(split_keys.bad))
     for stratum, wanted in ((in_bad_unit, bads), (~in_bad_unit, size - bads)):
-        if stratum.any() and (drawn := lots.take(stratum).holdout(min(1, wanted / stratum.sum()), _SAMPLE_SALT)).any():
+        if (
+            stratum.any()
+            and (drawn := split_keys.take(stratum).holdout(min(1, wanted / stratum.sum()), _SAMPLE_SALT)).any()
+        ):
             stands_for[stratum] = drawn / drawn.mean()
     return stands_for
 
 
 def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     """The rows that stand for any, and the place of each in the dataset."""
-    book = dataset.book.take(stands_for > 0)
-    whole = sample(book, list(book.kinds), len(book))
-    draw, places = np.concatenate(list(book.each(attrgetter("draw")))), np.flatnonzero(stands_for)
-    order = np.lexsort([draw, dataset.lots.lots[places]])
+    table = dataset.table.take(stands_for > 0)
+    whole = sample(table, list(table.kinds), len(table))
+    draw, places = np.concatenate(list(table.each(attrgetter("draw")))), np.flatnonzero(stands_for)
+    order = np.lexsort([draw, dataset.split_keys.split_keys[places]])
     weight = whole.weights() * stands_for[places]
     unweighted = whole.weight is None and (weight == 1).all()
     chunk = replace(
         whole, bad=whole.bad[order], weight=None if unweighted else weight[order], rows=order, draw=draw[order]
     )
-    lots = Lots(dataset.lots.lots[places[order]], chunk.bad, dataset.lots.grouped)
-    return Loans(chunk, lots, book.kinds), places[order]
+    split_keys = SplitKeys(dataset.split_keys.split_keys[places[order]], chunk.bad, dataset.split_keys.grouped)
+    return Loans(chunk, split_keys, table.kinds), places[order]

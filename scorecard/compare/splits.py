@@ -6,7 +6,7 @@ from typing import Any
 
 from scorecard.columns import Mask
 from scorecard.compare.challengers import Grids, Parameters
-from scorecard.compare.fitting import Prediction, Training, Truth, failure
+from scorecard.compare.fitting import Labels, Prediction, Training, failure
 from scorecard.compare.sample import VALIDATION_SALT, Loans
 from scorecard.config.model_names import CARD
 from scorecard.config.settings import Settings
@@ -21,7 +21,7 @@ class Split:
     def __init__(self, loans: Loans, in_test: Mask, settings: Settings) -> None:
         self.training, self.test = Training(loans.take(~in_test), settings), loans.take(in_test)
         rows = self.training.loans
-        held = rows.lots.holdout(VALIDATION_SHARE, VALIDATION_SALT)
+        held = rows.split_keys.holdout(VALIDATION_SHARE, VALIDATION_SALT)
         self.validation = rows.take(held)
         if not (self.validation.has_both and rows.take(~held).has_both):
             raise DataError(
@@ -32,7 +32,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ModelResult:
     """One model on one split. `tried` has each setting's validation AUC. Only the hold-out keeps its `model`."""
 
     tried: list[tuple[Parameters, float]]
@@ -44,33 +44,33 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Trial:
-    validation: Truth
-    test: Truth
-    entries: dict[str, Entry] = field(default_factory=dict)
+class SplitResult:
+    validation: Labels
+    test: Labels
+    model_results: dict[str, ModelResult] = field(default_factory=dict)
     failures: dict[str, str] = field(default_factory=dict)
 
 
-def run_trial(
+def fit_split(
     split: Split, grids: Grids, progress: Callable[[str], None] | None = None, *, final: bool = False
-) -> Trial:
-    trial = Trial(split.training.truth(split.validation), split.training.truth(split.test))
+) -> SplitResult:
+    split_result = SplitResult(split.training.labels(split.validation), split.training.labels(split.test))
     for name, grid in grids.items():
         if progress:
             progress(f"Fitting {name}")
         try:
-            trial.entries[name] = _enter(split, name, grid, trial.validation, final)
+            split_result.model_results[name] = _enter(split, name, grid, split_result.validation, final)
         except Exception as error:  # whatever a challenger raises, the others go on
             if name == CARD:
                 raise
-            trial.failures[name] = failure(error)
-    return trial
+            split_result.failures[name] = failure(error)
+    return split_result
 
 
-def _enter(split: Split, name: str, grid: list[Parameters], truth: Truth, final: bool) -> Entry:
+def _enter(split: Split, name: str, grid: list[Parameters], labels: Labels, final: bool) -> ModelResult:
     predictions = [split.inner.predict(split.inner.fit(name, each), split.validation) for each in grid]
-    aucs = [round(truth.auc(prediction), 10) for prediction in predictions]
+    aucs = [round(labels.auc(prediction), 10) for prediction in predictions]
     best = aucs.index(max(aucs))
     model = split.training.fit(name, grid[best], final=final)
     tried, test = list(zip(grid, aucs, strict=True)), split.training.predict(model, split.test)
-    return Entry(tried, grid[best], predictions[best], test, model is not None, model if final else None)
+    return ModelResult(tried, grid[best], predictions[best], test, model is not None, model if final else None)

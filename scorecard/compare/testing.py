@@ -8,13 +8,13 @@ import numpy as np
 
 from scorecard import metrics
 from scorecard.columns import Ints
-from scorecard.compare.fitting import Prediction, Truth
+from scorecard.compare.fitting import Labels, Prediction
 from scorecard.config.model_names import CARD
 from scorecard.config.settings import Settings
-from scorecard.data.split import Lots
+from scorecard.data.split import SplitKeys
 from scorecard.evaluation.intervals import Interval, intervals
 from scorecard.fitting.score_counts import ScoreCounts
-from scorecard.metrics import Tally, ranking
+from scorecard.metrics import ThresholdCounts, ranking
 from scorecard.metrics.calibration import brier_of
 from scorecard.metrics.significance import Difference, corrected_t, delong, holm, mcnemar
 
@@ -24,15 +24,15 @@ _LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class Scored:
+class Predictions:
     """Every model's predictions for the same rows."""
 
-    truth: Truth
+    labels: Labels
     predictions: Mapping[str, Prediction]
 
 
 @dataclass(frozen=True)
-class Contest:
+class PairedTests:
     """A model against the card. `adjusted` is the lower p-value of its AUC tests, allowing for all that were made."""
 
     delong: Difference
@@ -44,80 +44,86 @@ class Contest:
 
 
 @dataclass(frozen=True)
-class Standing:
+class ModelMetrics:
     """`figures` and their 95% `intervals` are on the hold-out."""
 
     figures: dict[str, float]
     intervals: dict[str, Interval]
     folds: list[dict[str, float]]
-    contest: Contest | None
+    paired: PairedTests | None
 
     @property
     def cv(self) -> dict[str, float]:
         return {key: float(np.mean([fold[key] for fold in self.folds])) for key in FIGURES if self.folds}
 
 
-def judge(holdout: Scored, lots: Lots, folds: Sequence[Scored], settings: Settings) -> dict[str, Standing]:
-    by_fold = {name: [figures(fold.truth, fold.predictions[name]) for fold in folds] for name in holdout.predictions}
-    contests = {name: _contest(name, holdout, lots, by_fold) for name in holdout.predictions if name != CARD}
-    contests, ranges = _with_verdicts(contests), _intervals(holdout, lots, settings)
+def judge(
+    holdout: Predictions, split_keys: SplitKeys, folds: Sequence[Predictions], settings: Settings
+) -> dict[str, ModelMetrics]:
+    by_fold = {name: [figures(fold.labels, fold.predictions[name]) for fold in folds] for name in holdout.predictions}
+    paired_tests = {
+        name: _paired_tests(name, holdout, split_keys, by_fold) for name in holdout.predictions if name != CARD
+    }
+    paired_tests, ranges = _with_verdicts(paired_tests), _intervals(holdout, split_keys, settings)
     return {
-        name: Standing(figures(holdout.truth, prediction), ranges[name], by_fold[name], contests.get(name))
+        name: ModelMetrics(figures(holdout.labels, prediction), ranges[name], by_fold[name], paired_tests.get(name))
         for name, prediction in holdout.predictions.items()
     }
 
 
-def figures(truth: Truth, prediction: Prediction) -> dict[str, float]:
-    counts, measures = _counted(truth, prediction, None)
+def figures(labels: Labels, prediction: Prediction) -> dict[str, float]:
+    counts, measures = _counted(labels, prediction, None)
     return {name: float(value) for name, value in measures(counts.by_score()).items()}
 
 
-def _intervals(holdout: Scored, lots: Lots, settings: Settings) -> dict[str, dict[str, Interval]]:
-    clusters, resamples = lots.clusters(), settings.evaluation.bootstrap
+def _intervals(holdout: Predictions, split_keys: SplitKeys, settings: Settings) -> dict[str, dict[str, Interval]]:
+    clusters, resamples = split_keys.clusters(), settings.evaluation.bootstrap
     return {
-        name: intervals(*_counted(holdout.truth, prediction, clusters), resamples, settings.seed)
+        name: intervals(*_counted(holdout.labels, prediction, clusters), resamples, settings.seed)
         for name, prediction in holdout.predictions.items()
     }
 
 
 def _counted(
-    truth: Truth, prediction: Prediction, clusters: Ints | None
-) -> tuple[ScoreCounts, Callable[[Tally], dict[str, Any]]]:
+    labels: Labels, prediction: Prediction, clusters: Ints | None
+) -> tuple[ScoreCounts, Callable[[ThresholdCounts], dict[str, Any]]]:
     """Counts with the rank of each risk as its score, and the figures of any tally of those scores."""
     _, first, rank = np.unique(-prediction.risk, return_index=True, return_inverse=True)
     pd, declined = prediction.pd[first], prediction.declined[first]
 
-    def measures(tally: Tally) -> dict[str, Any]:
-        good, bad = tally.good, tally.bad
+    def measures(by_threshold: ThresholdCounts) -> dict[str, Any]:
+        good, bad = by_threshold.good, by_threshold.bad
         confusion = metrics.Confusion(good @ ~declined, good @ declined, bad @ ~declined, bad @ declined)
         return {
-            "auc": ranking.auc_of(tally),
-            "gini": ranking.gini_of(tally),
-            "ks": ranking.ks_of(tally),
+            "auc": ranking.auc_of(by_threshold),
+            "gini": ranking.gini_of(by_threshold),
+            "ks": ranking.ks_of(by_threshold),
             "f1": confusion.f1,
-            "brier": brier_of(Tally(pd, good, bad)),
-            "cost": confusion.cost(truth.costs.accept_bad, truth.costs.reject_good),
+            "brier": brier_of(ThresholdCounts(pd, good, bad)),
+            "cost": confusion.cost(labels.costs.accept_bad, labels.costs.reject_good),
         }
 
-    return ScoreCounts.in_range(range(len(first)), rank, truth.bad, truth.weight, clusters), measures
+    return ScoreCounts.in_range(range(len(first)), rank, labels.bad, labels.weight, clusters), measures
 
 
-def _contest(name: str, holdout: Scored, lots: Lots, by_fold: Mapping[str, list[dict[str, float]]]) -> Contest:
-    own, card, truth = holdout.predictions[name], holdout.predictions[CARD], holdout.truth
+def _paired_tests(
+    name: str, holdout: Predictions, split_keys: SplitKeys, by_fold: Mapping[str, list[dict[str, float]]]
+) -> PairedTests:
+    own, card, labels = holdout.predictions[name], holdout.predictions[CARD], holdout.labels
     aucs, card_aucs = ([fold["auc"] for fold in by_fold[each]] for each in (name, CARD))
-    errors = [metrics.error_rate(truth.bad, each.declined, truth.weight) for each in (own, card)]
-    return Contest(
-        delong(truth.bad, own.risk, card.risk, truth.weight, lots.lots),
+    errors = [metrics.error_rate(labels.bad, each.declined, labels.weight) for each in (own, card)]
+    return PairedTests(
+        delong(labels.bad, own.risk, card.risk, labels.weight, split_keys.split_keys),
         errors[0] - errors[1],
-        mcnemar(truth.bad, own.declined, card.declined, truth.weight, lots.lots),
+        mcnemar(labels.bad, own.declined, card.declined, labels.weight, split_keys.split_keys),
         corrected_t(aucs, card_aucs, 1 / (len(aucs) - 1)) if aucs else None,
     )
 
 
-def _with_verdicts(contests: Mapping[str, Contest]) -> dict[str, Contest]:
+def _with_verdicts(paired_tests: Mapping[str, PairedTests]) -> dict[str, PairedTests]:
     """Among a dozen models one would often win by luck, so all the AUC tests are adjusted together."""
-    tests = [(name, test) for name, each in contests.items() for test in (each.delong, each.folds) if test]
-    judged = dict(contests)
+    tests = [(name, test) for name, each in paired_tests.items() for test in (each.delong, each.folds) if test]
+    judged = dict(paired_tests)
     for (name, test), p_value in zip(tests, holm([test.p_value for _, test in tests]), strict=True):
         if p_value < np.nan_to_num(judged[name].adjusted, nan=np.inf):
             verdict = UNCLEAR if p_value >= _LEVEL else BETTER if test.difference > 0 else WORSE

@@ -4,30 +4,15 @@ import datetime as dt
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, cast
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
 from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
 from scorecard.findings import LEVEL_OF
-from scorecard.labels import category_label, name_key
+from scorecard.labels import name_key
+from scorecard.options import Frozen, Kind, Method, Names, Period, ReadOptions, Target, Trend, Values, as_list
 from scorecard.wording import listed, suggestion
-
-Kind = Literal["numeric", "categorical"]
-Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
-Method = Literal["joint", "woe"]
-Period = Literal["month", "quarter", "year"]
-
-
-def _as_list(value: Any) -> Any:
-    dimensions = getattr(value, "ndim", 0)
-    return list(value) if isinstance(value, list | tuple | set | range) or dimensions else [value]
-
-
-def _as_label(value: Any) -> str:
-    if value is None or isinstance(value, dict | list | tuple):
-        raise ValueError("expected a single value; put text such as null in quotes")
-    return category_label(value)
 
 
 def _as_note(value: Any) -> Any:
@@ -38,79 +23,25 @@ def _as_note(value: Any) -> Any:
     return "no reason given" if word in ("true", "yes", "on", "") else value
 
 
-Labels = Annotated[tuple[Annotated[str, BeforeValidator(_as_label)], ...], BeforeValidator(_as_list)]
-Names = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Note = Annotated[str | None, BeforeValidator(_as_note)]
-
-
-class Frozen(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
-
-
-class Caching(Frozen):
-    """For a model with cached properties, which pydantic would compare, and carry into a changed copy."""
-
-    def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in type(self).model_fields}
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, type(self)) and self._fields() == other._fields()
-
-    def __hash__(self) -> int:
-        return hash(tuple(self._fields().values()))
-
-    def __copy__(self) -> Self:
-        return cast(Self, self.model_construct(**self._fields()))
-
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Self:
-        return self.__copy__()
 
 
 def _repeated(values: Any) -> list[Any]:
     return [value for value, times in Counter(values).items() if times > 1]
 
 
-class Reading(Frozen):
-    """How to read a file. A card keeps these, to read new files as it read its training file."""
-
-    columns: Names | None = None
-    id: str | None = None
-    weight: str | None = None
-    date: str | None = None
-    date_format: str | None = None
-    separator: str | None = None
-    decimal: Literal[".", ","] | None = None
-    encoding: str = "utf-8"
-    sheet: str | None = None
-    missing: Labels = ()
-    percent: Names = ()
-    ignore: Names = ()
-
-
-class Data(Reading):
+class Data(ReadOptions):
     path: Path
-
-
-class Target(Frozen):
-    column: str
-    bad: Labels = Field(min_length=1)
-    good: Labels | None = None
-
-    @model_validator(mode="after")
-    def _check(self) -> Self:
-        if both := {value.casefold() for value in self.bad} & {value.casefold() for value in self.good or ()}:
-            raise ValueError(f"{', '.join(sorted(both))} is under both bad and good")
-        return self
 
 
 class Feature(Frozen):
     type: Kind | None = None
     min: float | None = None
     max: float | None = None
-    values: Labels | None = None
-    special: Labels = ()
-    cuts: Annotated[tuple[float, ...], BeforeValidator(_as_list), Field(max_length=100)] | None = None
-    groups: tuple[Annotated[Labels, Field(min_length=1)], ...] | None = None
+    values: Values | None = None
+    special: Values = ()
+    cuts: Annotated[tuple[float, ...], BeforeValidator(as_list), Field(max_length=100)] | None = None
+    groups: tuple[Annotated[Values, Field(min_length=1)], ...] | None = None
     trend: Trend = "auto"
     reason: str | None = None
     exclude: Note = None
@@ -159,7 +90,7 @@ class Feature(Frozen):
         return self
 
 
-class Screening(Frozen):
+class ScreeningSettings(Frozen):
     bins: int = Field(10, ge=2, le=100)
 
 
@@ -254,16 +185,16 @@ class Computing(Frozen):
 class Rescoring(Computing):
     """What `--set` can change when a saved card meets new data."""
 
-    data: Reading = Reading()
+    data: ReadOptions = ReadOptions()
 
 
 class Settings(Frozen):
     """All that decides a card, wherever the rows come from."""
 
-    data: Reading = Reading()
+    data: ReadOptions = ReadOptions()
     target: Target
     features: dict[str, Feature] = {}
-    screening: Screening = Screening()
+    screening: ScreeningSettings = ScreeningSettings()
     selection: Selection = Selection()
     model: Model = Model()
     scale: Scale = Scale()

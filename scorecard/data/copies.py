@@ -39,13 +39,13 @@ def surplus_rows(copies: Ints) -> int:
     return len(copied) - len(np.unique(copied))
 
 
-def join_copies(lots: Hashes, copies: Ints) -> Hashes:
+def join_copies(split_keys: Hashes, copies: Ints) -> Hashes:
     """Gives one lot to all rows that are linked by being copies or by sharing a lot already, as those of an id do."""
     if not (copied := copies != ALONE).any():
-        return lots
+        return split_keys
     from scipy.sparse import coo_array, csgraph
 
-    distinct, index = np.unique(lots, return_inverse=True)
+    distinct, index = np.unique(split_keys, return_inverse=True)
     nodes = len(distinct) + int(copies.max()) + 1
     links = coo_array((np.ones(copied.sum()), (index[copied], len(distinct) + copies[copied])), (nodes, nodes))
     component = csgraph.connected_components(links, directed=False)[1][: len(distinct)]

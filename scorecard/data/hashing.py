@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from scorecard.columns import Floats, Text
 from scorecard.data.parsing.arrow import matches
 from scorecard.data.parsing.dates import LOOKS_LIKE_DATE
-from scorecard.data.parsing.numbers import Style, parse_numbers
+from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from scorecard.data.parsing.type_stats import MAYBE_NOT_A_WORD
 from scorecard.labels import name_key
 
@@ -70,13 +70,13 @@ def hash_numbers(name: str, values: Floats) -> Hashes:
     return hashes
 
 
-def hash_categories(name: str, text: Text, style: Style) -> Hashes:
+def hash_categories(name: str, text: Text, number_format: NumberFormat) -> Hashes:
     """A category that is a number hashes as that number. A date counts as blank, since formats spell it differently."""
     blank = hash_numbers(name, np.array([np.nan]))
     levels = _hash_words(name, text.levels)
     if len(odd := np.flatnonzero(matches(text.levels, rf"{MAYBE_NOT_A_WORD}|^(True|False)$"))):
         texts = text.levels.take(odd)
-        numbers = parse_numbers(texts, Style(style.decimal or ".", missing=style.missing))
+        numbers = parse_numbers(texts, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
         truths = np.select([matches(texts, "^True$"), matches(texts, "^False$")], [1.0, 0.0], np.nan)
         word = np.zeros(len(odd), bool)
         word[numbers.strays] = True

@@ -11,20 +11,21 @@ import numpy as np
 import pyarrow as pa
 
 from scorecard.columns import Ints
-from scorecard.config.settings import Kind, Reading, Settings
+from scorecard.config.settings import Settings
 from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
 from scorecard.data.hashing import mix, tell_apart
-from scorecard.data.parse_plan import Plan, candidate_names, first_plan
-from scorecard.data.parsing.type_stats import Evidence
-from scorecard.data.scan import Keys, Survey, survey
+from scorecard.data.parse_plan import ParsePlan, candidate_names, first_plan
+from scorecard.data.parsing.type_stats import TypeStats
+from scorecard.data.scan import Keys, ScanResult, scan
 from scorecard.data.sources.base import UNNAMED, Source
-from scorecard.data.split import Lots
-from scorecard.data.table import Book, Chunk
+from scorecard.data.split import SplitKeys
+from scorecard.data.table import Chunk, Table
 from scorecard.data.validation import check_settings, data_findings, refuse_if_unfit
 from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.findings import Finding
 from scorecard.labels import name_key
+from scorecard.options import Kind, ReadOptions
 
 FOOTER = "totals or notes under the table"
 _HEAD_ROWS = 500
@@ -36,10 +37,10 @@ _REVISIONS = 3
 class Dataset:
     """The rows with a known outcome, and what was learned in reading them."""
 
-    book: Book
-    lots: Lots
-    plan: Plan
-    evidence: dict[str, Evidence]
+    table: Table
+    split_keys: SplitKeys
+    plan: ParsePlan
+    type_stats: dict[str, TypeStats]
     outcomes: Counter[str]
     left_out: dict[str, int]
     findings: list[Finding]
@@ -50,17 +51,17 @@ class Dataset:
     def settings(self) -> Settings:
         """As the data resolves them: the good value, how numbers and dates are written, and forced names' spelling."""
         settings = self.plan.settings
-        reading = {name: getattr(settings.data, name) for name in Reading.model_fields}
+        reading = {name: getattr(settings.data, name) for name in ReadOptions.model_fields}
         reading["decimal"] = settings.data.decimal or self.decimal
         if self.plan.date_format.ordered:
             reading["date_format"] = self.plan.date_format.pattern
-        signed = [name for name, found in self.evidence.items() if found.percents]
+        signed = [name for name, found in self.type_stats.items() if found.percents]
         reading["percent"] = sorted({*settings.data.percent, *signed})
         spelled = {name_key(name): name for name in self.plan.types}
         force = tuple(dict.fromkeys(spelled[name_key(name)] for name in settings.selection.force))
         selection = settings.selection.model_copy(update={"force": force})
         return settings.model_copy(
-            update={"target": self.plan.target, "data": Reading(**reading), "selection": selection}
+            update={"target": self.plan.target, "data": ReadOptions(**reading), "selection": selection}
         )
 
 
@@ -77,28 +78,28 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     plan = replace(_opening_plan(source, names, settings), ignored=tuple(ignored.values()))
     for _ in range(_REVISIONS + 1):
         held, found = _read(source, plan, engine)
-        used, plan = plan, plan.revised(source, found.evidence, found.outcomes).dated(found.days)
+        used, plan = plan, plan.revised(source, found.type_stats, found.outcomes).dated(found.days)
         if plan == used:
             break
     refuse_if_unfit(source, used, found)
     kinds: dict[str, Kind] = {
         name: kind
         for name, kind in used.types.items()
-        if kind != "date" and not (name.startswith(UNNAMED) and found.evidence[name].empty)
+        if kind != "date" and not (name.startswith(UNNAMED) and found.type_stats[name].empty)
     }
     check_settings(settings, kinds)
     pa.default_memory_pool().release_unused()  # the text is gone, and numpy can't reuse Arrow's memory
-    book = Book(engine, held, [len(keys.bad) for keys in found.keys], kinds)
-    book, lots, copies = _draw_lots(book, found, settings.seed)
+    table = Table(engine, held, [len(keys.bad) for keys in found.keys], kinds)
+    table, split_keys, copies = _draw_split_keys(table, found, settings.seed)
     left_out = {reason: rows for reason, rows in (found.left_out | {FOOTER: source.footer_lines}).items() if rows}
-    marks = used.marks(found.evidence)
-    needed = source.usual_decimal is None or "," in marks.proven | marks.ambiguous
-    decimal = used.style.decimal if needed and len(marks.proven) == 1 else None
+    decimal_hints = used.decimal_hints(found.type_stats)
+    needed = source.usual_decimal is None or "," in decimal_hints.proven | decimal_hints.ambiguous
+    decimal = used.number_format.decimal if needed and len(decimal_hints.proven) == 1 else None
     findings = data_findings(used, found, left_out, copies)
-    return Dataset(book, lots, used, found.evidence, found.outcomes, left_out, findings, decimal)
+    return Dataset(table, split_keys, used, found.type_stats, found.outcomes, left_out, findings, decimal)
 
 
-def _opening_plan(source: Source, names: list[str], settings: Settings) -> Plan:
+def _opening_plan(source: Source, names: list[str], settings: Settings) -> ParsePlan:
     with closing(source.batches([*names, *settings.role_columns])) as batches:  # type: ignore[type-var]
         first = next((batch for batch in batches if len(batch)), None)
     if first is None:
@@ -106,35 +107,35 @@ def _opening_plan(source: Source, names: list[str], settings: Settings) -> Plan:
     # Spread over the batch, in case the file is sorted by outcome.
     head = first.take(np.arange(0, len(first), max(1, len(first) // _HEAD_ROWS)))
     plan = first_plan(names, settings, head)
-    found = survey(head, plan, keep=False, check=False)[1]
-    plan = plan.revised(source, found.evidence, found.outcomes)
+    found = scan(head, plan, keep=False, check=False)[1]
+    plan = plan.revised(source, found.type_stats, found.outcomes)
     with suppress(DataError):  # later rows may settle the order of day and month
         plan = plan.dated(found.days)
     return plan
 
 
-def _read(source: Source, plan: Plan, engine: Engine) -> tuple[list[Any], Survey]:
-    held = engine.hold(partial(survey, plan=plan, keep=engine.in_memory), source.work_for(engine, plan.columns))
+def _read(source: Source, plan: ParsePlan, engine: Engine) -> tuple[list[Any], ScanResult]:
+    held = engine.hold(partial(scan, plan=plan, keep=engine.in_memory), source.work_for(engine, plan.columns))
     return engine.hold(itemgetter(0), held), total(engine.run(itemgetter(1), held))
 
 
-def _draw_lots(book: Book, found: Survey, seed: int) -> tuple[Book, Lots, int]:
+def _draw_split_keys(table: Table, found: ScanResult, seed: int) -> tuple[Table, SplitKeys, int]:
     """Also how many rows are copies of another."""
     keys = Keys._make(None if parts[0] is None else np.concatenate(parts) for parts in zip(*found.keys, strict=True))
     # A column that holds one value says nothing of any row, so it has no part in the split.
     constant = set.intersection(*(set(each.items()) for each in found.constants))
     hashes = keys.hashes - np.uint64(sum(value for _, value in constant) % 2**64)
     alike = has_repeats(keys.content)
-    lots = mix(tell_apart(hashes, keys.weight) if alike else hashes, seed)
-    chunks = book.engine.hold(_with_draw, book.chunks, book.per_chunk(mix(lots, seed).astype(np.uint32)))
+    split_keys = mix(tell_apart(hashes, keys.weight) if alike else hashes, seed)
+    chunks = table.engine.hold(_with_draw, table.chunks, table.per_chunk(mix(split_keys, seed).astype(np.uint32)))
     if keys.ids is not None:
-        lots = np.where(keys.ids == 0, lots, mix(keys.ids, seed))
+        split_keys = np.where(keys.ids == 0, split_keys, mix(keys.ids, seed))
     surplus = 0
     if alike:
         copies = find_copies(keys.content, keys.bad)
-        lots, surplus = join_copies(lots, copies), surplus_rows(copies)
-    grouped = bool(surplus) or (keys.ids is not None and has_repeats(lots))
-    return replace(book, chunks=chunks), Lots(lots, keys.bad, grouped), surplus
+        split_keys, surplus = join_copies(split_keys, copies), surplus_rows(copies)
+    grouped = bool(surplus) or (keys.ids is not None and has_repeats(split_keys))
+    return replace(table, chunks=chunks), SplitKeys(split_keys, keys.bad, grouped), surplus
 
 
 def _with_draw(chunk: Chunk, draw: Ints) -> Chunk:

@@ -5,16 +5,16 @@ from pathlib import Path
 
 import psutil
 
-from scorecard.config.settings import Reading
 from scorecard.data.parse_plan import guess_type
 from scorecard.data.sources.base import Source
 from scorecard.errors import DataError
+from scorecard.options import ReadOptions
 
 _CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 _BYTES_PER_NUMBER, _BYTES_PER_CATEGORY, _BYTES_PER_ROW = 8, 1, 60
 
 
-def check_fits(source: Source, reading: Reading) -> None:
+def check_fits(source: Source, reading: ReadOptions) -> None:
     """The estimate leaves out working space, so a refusal means that the run could not have finished."""
     rows, free = source.estimated_rows(), free_bytes()
     columns = [name for name in source.names if name not in reading.ignore]

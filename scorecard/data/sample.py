@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data.parsing.categories import join_texts
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.errors import DataError
 
 
@@ -31,12 +31,12 @@ class Totals:
         return float(f"{population_bad_rate / (1 - population_bad_rate) * self.weight[0] / self.weight[1]:.10g}")
 
 
-def totals(book: Book) -> Totals:
+def totals(table: Table) -> Totals:
     """The unit gives the overall log-odds the variance that it has under these weights (Kish, class by class).
 
     So equal weights of any size are no weights, and undersampled goods don't make the bads count for less.
     """
-    rows, weight, squares = book.total(_moments)
+    rows, weight, squares = table.total(_moments)
     if not rows.all():
         raise DataError(
             f"The training rows are {rows[0]:,.0f} good and {rows[1]:,.0f} bad, and a card needs both classes."
@@ -57,9 +57,9 @@ def drawn(draw: Ints, rate: float | Floats) -> Mask:
     return draw < rate * 2.0**32
 
 
-def sample(book: Book, names: Sequence[str], rows: int) -> Chunk:
+def sample(table: Table, names: Sequence[str], rows: int) -> Chunk:
     """About this many rows of these columns, in this process."""
-    parts = list(book.each(partial(_pick, names=names, rate=rows / len(book))))
+    parts = list(table.each(partial(_pick, names=names, rate=rows / len(table))))
     columns = {name: _joined([part[0].pop(name) for part in parts]) for name in names}
     weight = None if parts[0][2] is None else np.concatenate([part[2] for part in parts])
     return Chunk(columns.__getitem__, np.concatenate([part[1] for part in parts]), weight)

@@ -11,13 +11,13 @@ import pyarrow as pa
 from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data import schema
 from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers, numbers_the_rows
-from scorecard.data.parse_plan import Plan, guess_type
+from scorecard.data.parse_plan import ParsePlan, guess_type
 from scorecard.data.parsing.arrow import is_date
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.dates import distinct_days, parse_dates
-from scorecard.data.parsing.numbers import Numbers, Style, parse_numbers
+from scorecard.data.parsing.numbers import NumberFormat, Numbers, parse_numbers
 from scorecard.data.parsing.outcomes import read_outcomes
-from scorecard.data.parsing.type_stats import Evidence, of_categories, of_dates, of_numbers
+from scorecard.data.parsing.type_stats import TypeStats, of_categories, of_dates, of_numbers
 from scorecard.data.sources.base import Batch
 from scorecard.data.table import Chunk
 from scorecard.engines.local import total
@@ -39,8 +39,8 @@ class Keys(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
-    evidence: dict[str, Evidence]
+class ScanResult:
+    type_stats: dict[str, TypeStats]
     outcomes: Counter[str]
     left_out: dict[str, int]
     failures: schema.Failures
@@ -49,9 +49,9 @@ class Survey:
     constants: list[dict[str, int]]
     """For each batch that has rows, the hash of each column that is constant in it."""
 
-    def __add__(self, other: "Survey") -> "Survey":
-        return Survey(
-            total([self.evidence, other.evidence]),
+    def __add__(self, other: "ScanResult") -> "ScanResult":
+        return ScanResult(
+            total([self.type_stats, other.type_stats]),
             self.outcomes + other.outcomes,
             total([self.left_out, other.left_out]),
             total([self.failures, other.failures]),
@@ -61,10 +61,10 @@ class Survey:
         )
 
 
-def survey(batch: Batch, plan: Plan, *, keep: bool, check: bool = True) -> tuple[Chunk, Survey]:
+def scan(batch: Batch, plan: ParsePlan, *, keep: bool, check: bool = True) -> tuple[Chunk, ScanResult]:
     """With `keep` the chunk holds its parsed columns; without, it parses a column when it is asked for one."""
     settings = plan.settings
-    outcomes = read_outcomes(batch.column(plan.target.column), plan.target, plan.style.missing)
+    outcomes = read_outcomes(batch.column(plan.target.column), plan.target, plan.number_format.missing)
     other = ~(outcomes.bad | outcomes.good | outcomes.blank)
     left_out = {BLANK: int(outcomes.blank.sum()), INDETERMINATE: int(other.sum()) if settings.target.good else 0}
     used = outcomes.bad | outcomes.good | (other & (not settings.target.good))
@@ -86,25 +86,28 @@ def survey(batch: Batch, plan: Plan, *, keep: bool, check: bool = True) -> tuple
         left_out[WEIGHTLESS] = int(weightless.sum())
         chunk, keys = chunk.take(~weightless), keys.take(~weightless)
     constants = [reader.hashes.constants] if len(batch) else []
-    return chunk, Survey(reader.evidence, outcomes.found, left_out, failures, days, [keys], constants)
+    return chunk, ScanResult(reader.type_stats, outcomes.found, left_out, failures, days, [keys], constants)
 
 
-def _numeric_evidence(raw: pa.Array, numbers: Numbers, style: Style) -> Evidence:
+def _numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat) -> TypeStats:
     if not len(numbers.strays) and not np.isnan(numbers.values).all():
         return of_numbers(raw, numbers)
     # As a category 1.000 is spelled 1, so only the numbers know what it says about the decimal mark.
-    return replace(of_categories(raw, parse_categories(raw, style.missing), style), marks=numbers.marks)
+    return replace(
+        of_categories(raw, parse_categories(raw, number_format.missing), number_format),
+        decimal_hints=numbers.decimal_hints,
+    )
 
 
 class _Reader:
-    def __init__(self, batch: Batch, plan: Plan, keep: bool) -> None:
+    def __init__(self, batch: Batch, plan: ParsePlan, keep: bool) -> None:
         self.batch, self.plan, self.keep = batch, plan, keep
         self.data = plan.settings.data
         self.hashes = RowHashes(len(batch))
         self.kept: dict[str, Column] = {}
         self.ruled: dict[str, Column] = {}
         self.strays: dict[str, Ints] = {}
-        self.evidence: dict[str, Evidence] = {}
+        self.type_stats: dict[str, TypeStats] = {}
 
     def note(self, name: str, column: Column, strays: Ints | None = None, *, ruled: bool = False) -> None:
         if self.keep and name != self.plan.target.column:
@@ -115,45 +118,45 @@ class _Reader:
             self.ruled[name] = column
 
     def read_feature(self, name: str) -> None:
-        raw, style = self.batch.column(name), self.plan.style
+        raw, number_format = self.batch.column(name), self.plan.number_format
         ruled = schema.has_rules(self.plan.settings.feature(name))
         if self.plan.types[name] == "numeric":
-            numbers = parse_numbers(raw, style)
+            numbers = parse_numbers(raw, number_format)
             self.note(name, numbers.values, numbers.strays, ruled=ruled)
             self._hash_numbers(name, numbers.values)
-            self.evidence[name] = _numeric_evidence(raw, numbers, style)
+            self.type_stats[name] = _numeric_stats(raw, numbers, number_format)
             return
         if self.plan.types[name] == "date" and is_date(raw.type):
-            self.evidence[name] = of_dates(raw)
+            self.type_stats[name] = of_dates(raw)
             return
-        text = parse_categories(raw, style.missing)
+        text = parse_categories(raw, number_format.missing)
         self._hash_categories(name, raw, text)
-        self.evidence[name] = of_categories(raw, text, style)
+        self.type_stats[name] = of_categories(raw, text, number_format)
         if self.plan.types[name] == "categorical":
             self.note(name, text, ruled=ruled)
 
     def hash_ignored(self, name: str) -> None:
         """Such a column is read for the split alone, which must not change when it is ignored."""
-        raw, style = self.batch.column(name), self.plan.style
-        if guess_type(raw) == "numeric" and not len((numbers := parse_numbers(raw, style)).strays):
+        raw, number_format = self.batch.column(name), self.plan.number_format
+        if guess_type(raw) == "numeric" and not len((numbers := parse_numbers(raw, number_format)).strays):
             self._hash_numbers(name, numbers.values)
         elif not is_date(raw.type):
-            self._hash_categories(name, raw, parse_categories(raw, style.missing))
+            self._hash_categories(name, raw, parse_categories(raw, number_format.missing))
 
     def _hash_numbers(self, name: str, values: Floats) -> None:
         self.hashes.add(name, hash_numbers(name, values), content=not numbers_the_rows(values))
 
     def _hash_categories(self, name: str, raw: pa.Array, text: Text) -> None:
-        style = self.plan.style
-        numbered = len(text.levels) >= len(raw) and numbers_the_rows(parse_numbers(raw, style).values)
-        self.hashes.add(name, hash_categories(name, text, style), content=not numbered)
+        number_format = self.plan.number_format
+        numbered = len(text.levels) >= len(raw) and numbers_the_rows(parse_numbers(raw, number_format).values)
+        self.hashes.add(name, hash_categories(name, text, number_format), content=not numbered)
 
     def read_weight(self) -> Floats | None:
         if not self.data.weight:
             return None
-        numbers = parse_numbers(self.batch.column(self.data.weight), self.plan.style)
+        numbers = parse_numbers(self.batch.column(self.data.weight), self.plan.number_format)
         self.ruled[self.data.weight] = numbers.values
-        self.evidence[self.data.weight] = Evidence(marks=numbers.marks)
+        self.type_stats[self.data.weight] = TypeStats(decimal_hints=numbers.decimal_hints)
         return numbers.values
 
     def read_id(self) -> Hashes | None:

@@ -14,38 +14,38 @@ CLUSTERS = 2_000
 
 
 @dataclass(frozen=True)
-class Lots:
+class SplitKeys:
     """Each row's lot: a random number that it shares with its copies and the other rows of its id, and no others."""
 
-    lots: Hashes
+    split_keys: Hashes
     bad: Mask
     grouped: bool
 
-    def take(self, rows: Mask) -> "Lots":
-        return Lots(self.lots[rows], self.bad[rows], self.grouped)
+    def take(self, rows: Mask) -> "SplitKeys":
+        return SplitKeys(self.split_keys[rows], self.bad[rows], self.grouped)
 
     def units(self) -> tuple[int, int]:
         """How many good units there are, and how many bad."""
-        good, bad = (len(_distinct(self.lots[stratum])) for stratum in (~self._in_bad_unit, self._in_bad_unit))
+        good, bad = (len(_distinct(self.split_keys[stratum])) for stratum in (~self._in_bad_unit, self._in_bad_unit))
         return good, bad
 
     def fingerprint(self) -> str:
         """The same for the same rows in any order, and almost surely different for any others."""
-        return f"{int(mix(self.lots).sum()):016x}"
+        return f"{int(mix(self.split_keys).sum()):016x}"
 
     def clusters(self) -> Ints | None:
         """Each row's cluster, or None where every row stands alone."""
-        return (self.lots % np.uint64(CLUSTERS)).astype(np.int32) if self.grouped else None
+        return (self.split_keys % np.uint64(CLUSTERS)).astype(np.int32) if self.grouped else None
 
     def holdout(self, share: float, salt: int = 0) -> Mask:
         """That share of the bad units and of the good ones. A unit is an id, and is bad if any of its rows is."""
-        lots = mix(self.lots, salt) if salt else self.lots
-        held = np.zeros(len(lots), bool)
+        split_keys = mix(self.split_keys, salt) if salt else self.split_keys
+        held = np.zeros(len(split_keys), bool)
         for stratum in (self._in_bad_unit, ~self._in_bad_unit):
-            units = _distinct(lots[stratum]) if self.grouped else lots[stratum]
+            units = _distinct(split_keys[stratum]) if self.grouped else split_keys[stratum]
             if size := round(share * len(units)):
                 units.partition(size - 1)
-                held |= stratum & (lots <= units[size - 1])
+                held |= stratum & (split_keys <= units[size - 1])
         return held
 
     def folds(self, count: int) -> Ints:
@@ -65,12 +65,12 @@ class Lots:
     def _in_bad_unit(self) -> Mask:
         if not self.grouped or not self.bad.any():
             return self.bad
-        bad_lots = _distinct(self.lots[self.bad])
-        return bad_lots.take(np.searchsorted(bad_lots, self.lots), mode="clip") == self.lots
+        bad_keys = _distinct(self.split_keys[self.bad])
+        return bad_keys.take(np.searchsorted(bad_keys, self.split_keys), mode="clip") == self.split_keys
 
     def _unit_numbers(self, salt: int) -> Ints:
         """The good units in random order, then the bad ones."""
-        keys = (mix(self.lots, salt) >> np.uint64(1)) | (self._in_bad_unit.astype(np.uint64) << np.uint64(63))
+        keys = (mix(self.split_keys, salt) >> np.uint64(1)) | (self._in_bad_unit.astype(np.uint64) << np.uint64(63))
         return np.unique(keys, return_inverse=True)[1]
 
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask
-from scorecard.config.settings import Kind
 from scorecard.engines.local import Engine, total
+from scorecard.options import Kind
 
 T = TypeVar("T")
 
@@ -47,7 +47,7 @@ class Chunk:
 
 
 @dataclass(frozen=True)
-class Book:
+class Table:
     """`kinds` names the candidate features. Chunks can also read the id and date columns."""
 
     engine: Engine
@@ -68,7 +68,7 @@ class Book:
         """An array with one entry for each row of the book, cut to fit the chunks."""
         return np.split(values, np.cumsum(self.sizes)[:-1])
 
-    def take(self, times: Mask | Ints) -> "Book":
+    def take(self, times: Mask | Ints) -> "Table":
         parts = self.per_chunk(times)
         chunks = self.engine.hold(Chunk.take, self.chunks, parts)
         return replace(self, chunks=chunks, sizes=[int(part.sum()) for part in parts])

@@ -3,16 +3,17 @@
 import math
 from collections.abc import Mapping
 
-from scorecard.config.settings import Kind, Settings
+from scorecard.config.settings import Settings
 from scorecard.data import schema
-from scorecard.data.parse_plan import Plan
+from scorecard.data.parse_plan import ParsePlan
 from scorecard.data.parsing.numbers import refuse_ambiguous
 from scorecard.data.parsing.outcomes import describe, outcome_key
-from scorecard.data.scan import Survey
+from scorecard.data.scan import ScanResult
 from scorecard.data.sources.base import Source
 from scorecard.errors import ConfigError
 from scorecard.findings import Finding
 from scorecard.labels import name_key
+from scorecard.options import Kind
 from scorecard.wording import counted, listed, shown, suggestion
 
 
@@ -30,10 +31,10 @@ def check_settings(settings: Settings, kinds: Mapping[str, Kind]) -> None:
             raise ConfigError(f"{min(both)} is in both features.{name}.special and data.missing; remove it from one.")
 
 
-def refuse_if_unfit(source: Source, plan: Plan, found: Survey) -> None:
-    if plan.style.decimal is None:
-        numeric = [name for name in found.evidence if plan.types.get(name, "numeric") == "numeric"]
-        refuse_ambiguous(source.title, {name: found.evidence[name].marks for name in numeric})
+def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
+    if plan.number_format.decimal is None:
+        numeric = [name for name in found.type_stats if plan.types.get(name, "numeric") == "numeric"]
+        refuse_ambiguous(source.title, {name: found.type_stats[name].decimal_hints for name in numeric})
     values = f"The values found are {describe(found.outcomes)}."
     advice = {
         schema.NOT_A_NUMBER: "Mend the values, list those that mean no value under data.missing, "
@@ -46,7 +47,7 @@ def refuse_if_unfit(source: Source, plan: Plan, found: Survey) -> None:
     schema.refuse(source.title, found.failures, advice, problems)
 
 
-def _absent(source: Source, plan: Plan) -> list[str]:
+def _absent(source: Source, plan: ParsePlan) -> list[str]:
     settings = plan.settings
     named = dict.fromkeys([*settings.features, *settings.selection.force, *settings.data.ignore])
     problems = [
@@ -59,7 +60,7 @@ def _absent(source: Source, plan: Plan) -> list[str]:
     return problems + [f"{name}: selection.force names it, but it holds dates." for name in forced]
 
 
-def _absent_class(plan: Plan, found: Survey, values: str) -> list[str]:
+def _absent_class(plan: ParsePlan, found: ScanResult, values: str) -> list[str]:
     rows, bads = sum(len(keys.bad) for keys in found.keys), sum(int(keys.bad.sum()) for keys in found.keys)
     if 0 < bads < rows:
         return []
@@ -70,7 +71,7 @@ def _absent_class(plan: Plan, found: Survey, values: str) -> list[str]:
     ]
 
 
-def data_findings(plan: Plan, found: Survey, left_out: Mapping[str, int], copies: int) -> list[Finding]:
+def data_findings(plan: ParsePlan, found: ScanResult, left_out: Mapping[str, int], copies: int) -> list[Finding]:
     findings = [
         Finding("rows_left_out", f"{counted(rows, 'row')} left out: {reason}.") for reason, rows in left_out.items()
     ]
@@ -85,14 +86,15 @@ def data_findings(plan: Plan, found: Survey, left_out: Mapping[str, int], copies
         text = f"The config lists the outcome {listed(never)}, but the values found are {describe(found.outcomes)}."
         findings.append(Finding("outcome_never_found", text))
     for name, kind in plan.types.items():
-        evidence = found.evidence[name]
-        if kind == "categorical" and not plan.settings.feature(name).kind and evidence.numbers > evidence.words:
-            if evidence.codes:
+        type_stats = found.type_stats[name]
+        if kind == "categorical" and not plan.settings.feature(name).kind and type_stats.numbers > type_stats.words:
+            if type_stats.codes:
                 text = "Its numbers have leading zeros, so they are read as codes and not as amounts."
                 findings.append(Finding("read_as_categories", text, name))
-            elif evidence.words:
+            elif type_stats.words:
                 text = (
-                    f"It has a few distinct numbers and words in {counted(evidence.words, 'row')}; all are categories."
+                    f"It has a few distinct numbers and words in {counted(type_stats.words, 'row')}; "
+                    "all are categories."
                 )
                 findings.append(Finding("read_as_categories", text, name))
     return findings

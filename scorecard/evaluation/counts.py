@@ -9,19 +9,19 @@ import numpy as np
 from scorecard.binning.woe import count
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Column, Floats, Ints, Mask, Text
-from scorecard.config.settings import Period
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.dates import NO_MONTH, choose_period, months, period_label
-from scorecard.data.parsing.numbers import Style
+from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.data.sources.base import Batch
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import total
 from scorecard.evaluation.rare_levels import is_rare, tail_levels
 from scorecard.fitting.score_counts import ScoreCounts
+from scorecard.options import Period
 
 
 @dataclass(frozen=True)
-class Census:
+class BinAndScoreCounts:
     """Counts of a set of rows. `bins` and `scores` count a row with no outcome as good; `outcomes` leaves it out.
 
     Each characteristic's bins are followed by the scorer's two codes for values that can't be scored.
@@ -40,8 +40,8 @@ class Census:
     scores_with_tail: ScoreCounts
     """`scores`, had those rows been given the points of the rare levels that training saw."""
 
-    def __add__(self, other: "Census") -> "Census":
-        return Census(**total([vars(self), vars(other)]))
+    def __add__(self, other: "BinAndScoreCounts") -> "BinAndScoreCounts":
+        return BinAndScoreCounts(**total([vars(self), vars(other)]))
 
     @property
     def effective_rows(self) -> float:
@@ -65,9 +65,9 @@ class Observed:
         return Observed([codes[rows] for codes in self.codes], self.bad[rows], self.known[rows], weight, rare)
 
 
-def rare_in_batch(scorer: Scorer, codes: list[Ints], batch: Batch, style: Style) -> dict[int, Mask]:
+def rare_in_batch(scorer: Scorer, codes: list[Ints], batch: Batch, number_format: NumberFormat) -> dict[int, Mask]:
     def parsed(name: str) -> Text:
-        return parse_categories(batch.column(name), style.missing)
+        return parse_categories(batch.column(name), number_format.missing)
 
     return _rare_rows(scorer, codes, parsed)
 
@@ -83,7 +83,7 @@ def _rare_rows(scorer: Scorer, codes: list[Ints], column: Callable[[str], Column
     return found
 
 
-def census_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict[int, Census]:
+def count_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict[int, BinAndScoreCounts]:
     if days is None or not len(days):
         return {NO_MONTH: take_census(scorer, rows)}
     month = months(days)
@@ -95,7 +95,7 @@ def census_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict
     }
 
 
-def take_census(scorer: Scorer, rows: Observed) -> Census:
+def take_census(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
     score, scored = scorer.add_up(rows.codes), ~scorer.unscored(rows.codes)
 
     def at_scores(score: Ints, chosen: Mask) -> ScoreCounts:
@@ -115,7 +115,7 @@ def take_census(scorer: Scorer, rows: Observed) -> Census:
         _, rare[place] = count(mask.view(np.uint8), rows.bad, rows.weight, 2)
         with_tail = with_tail + mask * (item.points[tail_levels(item).argmax()] - item.neutral)
     weight, scores = np.ones(len(score)) if rows.weight is None else rows.weight, at_scores(score, scored)
-    return Census(
+    return BinAndScoreCounts(
         rows=len(score),
         bins=bins,
         scores=scores,
@@ -128,17 +128,17 @@ def take_census(scorer: Scorer, rows: Observed) -> Census:
     )
 
 
-def book_census(scorer: Scorer, book: Book, date: str | None = None) -> dict[int, Census]:
-    return book.total(partial(_chunk_census, scorer=scorer, date=date))
+def count_table(scorer: Scorer, table: Table, date: str | None = None) -> dict[int, BinAndScoreCounts]:
+    return table.total(partial(_count_chunk, scorer=scorer, date=date))
 
 
-def _chunk_census(chunk: Chunk, scorer: Scorer, date: str | None) -> dict[int, Census]:
+def _count_chunk(chunk: Chunk, scorer: Scorer, date: str | None) -> dict[int, BinAndScoreCounts]:
     codes = scorer.code_parsed(chunk.column)
     rare = _rare_rows(scorer, codes, chunk.column)
     rows = Observed(codes, chunk.bad, np.ones(len(chunk), bool), chunk.weight, rare)
-    return census_by_month(scorer, rows, np.asarray(chunk.column(date)) if date else None)
+    return count_by_month(scorer, rows, np.asarray(chunk.column(date)) if date else None)
 
 
-def by_period(monthly: dict[int, Census], asked: Period | None) -> dict[str, Census]:
+def by_period(monthly: dict[int, BinAndScoreCounts], asked: Period | None) -> dict[str, BinAndScoreCounts]:
     period = choose_period(list(monthly), asked)
     return total({period_label(month, period): monthly[month]} for month in sorted(monthly))

@@ -14,12 +14,12 @@ _ROWS = 40
 
 def cutoff_table(card: Card, counts: ScoreCounts, cutoffs: Ints | None = None) -> pd.DataFrame:
     """Unless they are given: round cut-offs over the range of scores, and the card's own."""
-    tally = counts.by_score()
-    low, high = int(-tally.risk[0]), int(-tally.risk[-1])
+    by_threshold = counts.by_score()
+    low, high = int(-by_threshold.risk[0]), int(-by_threshold.risk[-1])
     step = next(size * 10**power for power in range(9) for size in (1, 2, 5) if size * 10**power * _ROWS >= high - low)
     if cutoffs is None:
         cutoffs = np.union1d(np.arange(low // step, high // step + 2) * step, [card.cutoff])
-    figures = decision_figures(confusion_at(tally, cutoffs), card)
+    figures = decision_figures(confusion_at(by_threshold, cutoffs), card)
     # With no one approved, or no one declined, these have no value; 0 would draw a false cliff.
     figures["approved_bad_rate"][cutoffs > high] = np.nan
     figures["precision"][cutoffs <= low] = np.nan

@@ -8,7 +8,7 @@ import pandas as pd
 from scorecard.card.card import Card
 from scorecard.columns import Floats
 from scorecard.evaluation.bands import ScoreBands
-from scorecard.evaluation.counts import Census
+from scorecard.evaluation.counts import BinAndScoreCounts
 from scorecard.evaluation.rare_levels import with_tail_in_its_bins
 from scorecard.metrics.stability import psi_by_chance, psi_parts
 
@@ -61,14 +61,14 @@ class Drift:
         return [*filter(None, [self.score]), *self.features]
 
 
-def measure_drift(card: Card, census: Census, bad_factor: float = 1.0) -> Drift:
+def measure_drift(card: Card, row_counts: BinAndScoreCounts, bad_factor: float = 1.0) -> Drift:
     """`bad_factor` brings rows of an oversampled file back to the population's mix."""
-    rows = (card.baseline.effective_rows, max(census.effective_rows, 1))
+    rows = (card.baseline.effective_rows, max(row_counts.effective_rows, 1))
     # An alert on any of the distributions stops a job, so the chance of a false one is shared among them.
     level = 1 - 0.01 / (len(card.characteristics) + 1)
     features = []
     for item, table, counts, rare in zip(
-        card.characteristics, card.scorer.tables, census.bins, census.rare, strict=True
+        card.characteristics, card.scorer.tables, row_counts.bins, row_counts.rare, strict=True
     ):
         expected, found = np.append(card.population(item), [0, 0]), counts @ [1, bad_factor]
         valid = found[: item.bins.size]
@@ -76,12 +76,12 @@ def measure_drift(card: Card, census: Census, bad_factor: float = 1.0) -> Drift:
         actual = with_tail_in_its_bins(card, item, found, rare @ [1, bad_factor], rows[1])
         shift = _shift(item.name, item.bins.labels + _INVALID, expected, actual, rows, level, moved)
         features.append(replace(shift, rare=float((found - actual)[item.bins.unseen] / found.sum())))
-    weight = census.scores.weight @ [1, bad_factor]
+    weight = row_counts.scores.weight @ [1, bad_factor]
     if not weight.any():
         return Drift(None, features)
-    bands, scores = ScoreBands.of(card), census.scores.scores
+    bands, scores = ScoreBands.of(card), row_counts.scores.scores
     moved = np.average(scores, weights=weight) - np.average(card.baseline.scores, weights=card.baseline.population)
-    actual = bands.add_up(scores, census.scores_with_tail.weight @ [1, bad_factor])
+    actual = bands.add_up(scores, row_counts.scores_with_tail.weight @ [1, bad_factor])
     return Drift(_shift("Score", bands.labels, bands.training, actual, rows, level, moved), features)
 
 

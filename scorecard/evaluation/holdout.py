@@ -10,40 +10,40 @@ from scorecard.card.card import Card
 from scorecard.columns import Mask
 from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import total
 from scorecard.errors import DataError
 from scorecard.evaluation.bands import Calibration, calibrate
-from scorecard.evaluation.counts import Census, book_census, by_period
+from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_table
 from scorecard.evaluation.drift import Drift, measure_drift
 from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance, measure, score_counts
 from scorecard.evaluation.resampling import Progress
-from scorecard.fitting.build import Built, build_card
+from scorecard.fitting.build import FitResult, build_card
 from scorecard.fitting.score_counts import ScoreCounts
-from scorecard.screening.screen import Screening, screen_book
+from scorecard.screening.screen import Screening, screen_table
 
 
 @dataclass(frozen=True)
-class Holdout:
-    census: Census
+class HoldoutFigures:
+    row_counts: BinAndScoreCounts
     performance: Performance
     drift: Drift
 
 
 @dataclass(frozen=True)
-class Development:
+class HoldoutResult:
     """`test` is None where the config asks for no test rows; `calibration` is then on the training rows."""
 
     dataset: Dataset
     in_test: Mask
     screening: Screening
-    built: Built
+    fit_result: FitResult
     card: Card
     train: Performance
-    test: Holdout | None
+    test: HoldoutFigures | None
     calibration: Calibration
-    monthly: dict[int, Census]
+    monthly: dict[int, BinAndScoreCounts]
     overrides: list[Override]
 
     @property
@@ -51,7 +51,7 @@ class Development:
         return self.dataset.settings
 
     @cached_property
-    def periods(self) -> dict[str, Census]:
+    def periods(self) -> dict[str, BinAndScoreCounts]:
         return by_period(self.monthly, self.settings.evaluation.period) if self.monthly else {}
 
     @property
@@ -60,41 +60,43 @@ class Development:
         return ("test", self.test.performance) if self.test else ("train", self.train)
 
 
-def develop(dataset: Dataset, progress: Progress) -> Development:
+def fit_and_test(dataset: Dataset, progress: Progress) -> HoldoutResult:
     settings, in_test = dataset.settings, holdout_rows(dataset)
-    train_book, test_book = dataset.book.take(~in_test), dataset.book.take(in_test) if in_test.any() else None
-    progress(f"Screening {len(dataset.book.kinds):,} features")
-    screening = screen_book(train_book, test_book, settings)
+    train_table, test_table = dataset.table.take(~in_test), dataset.table.take(in_test) if in_test.any() else None
+    progress(f"Screening {len(dataset.table.kinds):,} features")
+    screening = screen_table(train_table, test_table, settings)
     progress("Fitting the card")
-    built = build_card(train_book, screening, settings)
+    fit_result = build_card(train_table, screening, settings)
     progress("Evaluating the card")
-    card, factor, date = built.card, built.card.baseline.bad_factor, settings.data.date
+    card, factor, date = fit_result.card, fit_result.card.baseline.bad_factor, settings.data.date
 
-    def measured(counts: ScoreCounts, book: Book, rows: Mask) -> Performance:
-        if dataset.lots.grouped:
-            counts = score_counts(card.scorer, book, dataset.lots.take(rows))
+    def measured(counts: ScoreCounts, table: Table, rows: Mask) -> Performance:
+        if dataset.split_keys.grouped:
+            counts = score_counts(card.scorer, table, dataset.split_keys.take(rows))
         return measure(card, counts.reweighted(factor), resamples=settings.evaluation.bootstrap, seed=settings.seed)
 
-    train, test, monthly = measured(built.scores, train_book, ~in_test), None, {}
-    if test_book is not None:
-        monthly = book_census(card.scorer, test_book, date)
-        census = total(monthly.values())
-        test = Holdout(census, measured(census.outcomes, test_book, in_test), measure_drift(card, census, factor))
+    train, test, monthly = measured(fit_result.scores, train_table, ~in_test), None, {}
+    if test_table is not None:
+        monthly = count_table(card.scorer, test_table, date)
+        row_counts = total(monthly.values())
+        test = HoldoutFigures(
+            row_counts, measured(row_counts.outcomes, test_table, in_test), measure_drift(card, row_counts, factor)
+        )
         baseline = card.baseline.model_copy(update={"test_gini": round(test.performance.figures["gini"], 8)})
         card = card.model_copy(update={"baseline": baseline})
     if date:
-        monthly = total([monthly, book_census(card.scorer, train_book, date)])
-    return Development(
+        monthly = total([monthly, count_table(card.scorer, train_table, date)])
+    return HoldoutResult(
         dataset,
         in_test,
         screening,
-        built,
+        fit_result,
         card,
         train,
         test,
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
         monthly if date else {},
-        override_costs(train_book, screening, settings, built),
+        override_costs(train_table, screening, settings, fit_result),
     )
 
 
@@ -102,17 +104,19 @@ def holdout_rows(dataset: Dataset) -> Mask:
     """The rows dated on or after `test_from` if that is set, and otherwise a stratified share."""
     evaluation, date = dataset.settings.evaluation, dataset.settings.data.date
     if evaluation.test_from and date:
-        in_test = np.concatenate(list(dataset.book.each(partial(_dated_from, column=date, start=evaluation.test_from))))
+        in_test = np.concatenate(
+            list(dataset.table.each(partial(_dated_from, column=date, start=evaluation.test_from)))
+        )
         setting = f"evaluation.test_from ({evaluation.test_from})"
     elif evaluation.test_share:
         in_test, setting = (
-            dataset.lots.holdout(evaluation.test_share),
+            dataset.split_keys.holdout(evaluation.test_share),
             f"evaluation.test_share ({evaluation.test_share})",
         )
     else:
-        return np.zeros(len(dataset.book), bool)
+        return np.zeros(len(dataset.table), bool)
     for side, rows in (("training", ~in_test), ("test", in_test)):
-        bads, count = int(dataset.lots.bad[rows].sum()), int(rows.sum())
+        bads, count = int(dataset.split_keys.bad[rows].sum()), int(rows.sum())
         if not 0 < bads < count:
             raise DataError(
                 f"The {side} rows would be {count - bads:,} good and {bads:,} bad, and each side needs both classes. "

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics.ranking import auc_of
-from scorecard.metrics.threshold_counts import Tally, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
 Interval = tuple[float, float]
 # With fewer of a class than this, a bootstrap has too few to draw on, and its interval for AUC is too narrow.
@@ -16,7 +16,7 @@ _Z_95 = 1.96
 
 
 def intervals(
-    counts: ScoreCounts, figures: Callable[[Tally], Mapping[str, Any]], resamples: int, seed: int
+    counts: ScoreCounts, figures: Callable[[ThresholdCounts], Mapping[str, Any]], resamples: int, seed: int
 ) -> dict[str, Interval]:
     """An interval for each of the `figures`, which must include auc and gini. With no resamples there are none."""
     if not resamples or not len((drawn := resample(counts, resamples, seed)).good):
@@ -29,7 +29,7 @@ def intervals(
     return found
 
 
-def resample(counts: ScoreCounts, times: int, seed: int) -> Tally:
+def resample(counts: ScoreCounts, times: int, seed: int) -> ThresholdCounts:
     """The Poisson bootstrap. A cluster is redrawn whole; with none, each count is redrawn as the rows it is worth."""
     used, random = counts.weight.any(axis=1), np.random.default_rng(seed)
     if counts.by_cluster is None:
@@ -40,7 +40,7 @@ def resample(counts: ScoreCounts, times: int, seed: int) -> Tally:
         draws = random.poisson(1, (times, counts.by_cluster.shape[0]))
         drawn = (draws @ counts.by_cluster[:, np.flatnonzero(np.repeat(used, 2))]).reshape(times, -1, 2)
     drawn = drawn[drawn.sum(axis=1).all(axis=1)]
-    return Tally(counts.by_score().risk, drawn[..., 0], drawn[..., 1])
+    return ThresholdCounts(counts.by_score().risk, drawn[..., 0], drawn[..., 1])
 
 
 def auc_interval(counts: ScoreCounts) -> Interval:

@@ -6,10 +6,10 @@ import numpy as np
 
 from scorecard.binning import woe
 from scorecard.config.settings import Feature, Settings
-from scorecard.data.table import Book
+from scorecard.data.table import Table
 from scorecard.errors import NothingUsableError
-from scorecard.fitting.build import Built, build_card, candidates_for
-from scorecard.fitting.coarse_classing import Rules, best_iv_bins, level_counts
+from scorecard.fitting.build import FitResult, build_card, candidates_for
+from scorecard.fitting.coarse_classing import FitConstraints, best_iv_bins, level_counts
 from scorecard.labels import number_label
 from scorecard.screening.feature import FeatureScreen
 from scorecard.screening.flags import IDENTIFIER
@@ -32,7 +32,7 @@ class Override:
         return self.iv_without - self.iv_with
 
 
-def override_costs(train: Book, screening: Screening, settings: Settings, built: Built) -> list[Override]:
+def override_costs(train: Table, screening: Screening, settings: Settings, fit_result: FitResult) -> list[Override]:
     """A characteristic's bins are compared with those of the same card refitted with no binning overrides.
 
     For a feature that is not in the card, the best bins with its overrides are compared with the best without.
@@ -42,11 +42,11 @@ def override_costs(train: Book, screening: Screening, settings: Settings, built:
         for name in screening.features
     }
     binned = [name for name in keys if keys[name] and not _is_barred_id(screening.features[name])]
-    outside = [name for name in binned if name not in built.card.features]
-    free = _without_binning(settings, built.card.features)
+    outside = [name for name in binned if name not in fit_result.card.features]
+    free = _without_binning(settings, fit_result.card.features)
     after, before = (_best_ivs(train, screening, each, outside) for each in (settings, free))
     if len(binned) > len(outside):
-        after, before = after | _card_ivs(built), before | _refitted_ivs(train, screening, free)
+        after, before = after | _card_ivs(fit_result), before | _refitted_ivs(train, screening, free)
     overrides = []
     for name, screen in screening.features.items():
         feature, iv = settings.feature(name), screen.iv_train
@@ -72,22 +72,22 @@ def _without_binning(settings: Settings, selected: list[str]) -> Settings:
     return settings.model_copy(update={"features": features, "selection": selection})
 
 
-def _refitted_ivs(train: Book, screening: Screening, settings: Settings) -> dict[str, float]:
+def _refitted_ivs(train: Table, screening: Screening, settings: Settings) -> dict[str, float]:
     try:
         return _card_ivs(build_card(train, screening, settings))
     except NothingUsableError:  # only the analyst's bins find any signal
         return {}
 
 
-def _card_ivs(built: Built) -> dict[str, float]:
+def _card_ivs(fit_result: FitResult) -> dict[str, float]:
     return {
         term.candidate.name: woe.iv(level_counts(term.candidate, term.coarse)) if np.ptp(term.risk) > 1e-9 else 0.0
-        for term in built.regression.terms
+        for term in fit_result.regression.terms
     }
 
 
-def _best_ivs(train: Book, screening: Screening, settings: Settings, names: list[str]) -> dict[str, float]:
-    rules = Rules.of(settings, screening)
+def _best_ivs(train: Table, screening: Screening, settings: Settings, names: list[str]) -> dict[str, float]:
+    rules = FitConstraints.of(settings, screening)
     candidates = candidates_for(names, train, screening, settings, rules)[0] if names else []
     return {each.name: woe.iv(level_counts(each, best_iv_bins(each, rules.limits))) for each in candidates}
 

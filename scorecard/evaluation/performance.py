@@ -7,14 +7,14 @@ from typing import Any
 from scorecard.card.card import Card
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Ints
-from scorecard.data.split import Lots
-from scorecard.data.table import Book, Chunk
+from scorecard.data.split import SplitKeys
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import total
 from scorecard.evaluation.intervals import Interval, intervals
 from scorecard.fitting.score_counts import ScoreCounts, confusion_at, with_pd
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.confusion import Confusion
-from scorecard.metrics.threshold_counts import Tally, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
 NAMES = {
     "auc": "AUC",
@@ -50,17 +50,17 @@ class Performance:
 
 
 def measure(card: Card, counts: ScoreCounts, *, resamples: int = 0, seed: int = 0) -> Performance:
-    tally = counts.by_score()
-    figures = {name: float(value) for name, value in _figures(card, tally).items()}
+    by_threshold = counts.by_score()
+    figures = {name: float(value) for name, value in _figures(card, by_threshold).items()}
     found = intervals(counts, partial(_figures, card), resamples, seed)
-    return Performance(counts, figures, confusion_at(tally, card.cutoff), found)
+    return Performance(counts, figures, confusion_at(by_threshold, card.cutoff), found)
 
 
-def score_counts(scorer: Scorer, book: Book, lots: Lots) -> ScoreCounts:
+def score_counts(scorer: Scorer, table: Table, split_keys: SplitKeys) -> ScoreCounts:
     """For rows that belong together, by cluster too."""
-    clusters = lots.clusters()
-    parts = [None] * len(book.chunks) if clusters is None else book.per_chunk(clusters)
-    return total(book.engine.run(partial(_chunk_scores, scorer), book.chunks, parts))
+    clusters = split_keys.clusters()
+    parts = [None] * len(table.chunks) if clusters is None else table.per_chunk(clusters)
+    return total(table.engine.run(partial(_chunk_scores, scorer), table.chunks, parts))
 
 
 def _chunk_scores(scorer: Scorer, chunk: Chunk, clusters: Ints | None) -> ScoreCounts:
@@ -83,7 +83,7 @@ def decision_figures(confusion: Confusion, card: Card) -> dict[str, Any]:
     }
 
 
-def _figures(card: Card, by_score: Tally) -> dict[str, Any]:
+def _figures(card: Card, by_score: ThresholdCounts) -> dict[str, Any]:
     by_pd, rows = with_pd(by_score, card.scale), by_score.good + by_score.bad
     return {
         "auc": ranking.auc_of(by_score),

@@ -9,9 +9,9 @@ from scorecard.card.card import Baseline, Card
 from scorecard.config.settings import Settings
 from scorecard.engines.local import total
 from scorecard.evaluation.changes import SavedRun
-from scorecard.evaluation.counts import book_census
+from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.drift import SHIFTED, measure_drift
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
@@ -22,7 +22,7 @@ from scorecard.monitoring.alerts import largest_move
 _GINI_LOSS = 0.25
 
 
-def check_rerun(run: Development, earlier: SavedRun) -> list[Finding]:
+def check_rerun(run: HoldoutResult, earlier: SavedRun) -> list[Finding]:
     """Nothing where the settings differ: the analyst then means the card to change."""
     try:
         same = _modelling(earlier.summary["config"]) == _modelling(run.dataset.plan.settings.model_dump(mode="json"))
@@ -39,8 +39,8 @@ def _modelling(config: dict[str, Any]) -> Settings:
     return Settings.model_validate(kept)
 
 
-def _volumes(run: Development, earlier: SavedRun) -> Iterator[Finding]:
-    rows, rate = len(run.dataset.book), float(run.dataset.lots.bad.mean())
+def _volumes(run: HoldoutResult, earlier: SavedRun) -> Iterator[Finding]:
+    rows, rate = len(run.dataset.table), float(run.dataset.split_keys.bad.mean())
     rows_then = earlier.summary["rows"]
     rate_then = earlier.summary["bads"] / rows_then
     if not 0.5 < rows / rows_then < 2:
@@ -59,10 +59,10 @@ def _weighted_bad_rate(baseline: Baseline) -> float:
     return sum(baseline.bad) / (sum(baseline.bad) + sum(baseline.good))
 
 
-def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
+def _earlier_card(run: HoldoutResult, earlier: SavedRun) -> Iterator[Finding]:
     """On the training rows, as the card's baseline is. Out-of-time test rows may always have differed from it."""
-    card, book = earlier.card, run.dataset.book
-    kinds = {name_key(name): kind for name, kind in book.kinds.items()}
+    card, table = earlier.card, run.dataset.table
+    kinds = {name_key(name): kind for name, kind in table.kinds.items()}
     changed = [item for item in card.characteristics if kinds.get(name_key(item.name)) != item.bins.kind]
     for item in changed:
         now = kinds.get(name_key(item.name), "absent")
@@ -70,18 +70,18 @@ def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
         yield Finding("rerun_shift", text, item.name)
     if changed:
         return
-    spelled = {name_key(name): name for name in book.kinds}
+    spelled = {name_key(name): name for name in table.kinds}
     renamed = [item.model_copy(update={"name": spelled[name_key(item.name)]}) for item in card.characteristics]
     card = card.model_copy(update={"characteristics": tuple(renamed)})
-    census = total(book_census(card.scorer, book.take(~run.in_test)).values())
-    for shift in measure_drift(card, census, run.card.baseline.bad_factor).features:
+    row_counts = total(count_table(card.scorer, table.take(~run.in_test)).values())
+    for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if shift.exceeds(SHIFTED):
             text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {largest_move(shift)}"
             yield Finding("rerun_shift", text, shift.name)
     if run.settings.evaluation.test_from:
         yield from _recent_rows(run, card, earlier)
     then = min(gini for gini in (card.baseline.train_gini, card.baseline.test_gini) if gini is not None)
-    gini, (low, high) = gini_of(census.outcomes.by_score()), auc_interval(census.outcomes)
+    gini, (low, high) = gini_of(row_counts.outcomes.by_score()), auc_interval(row_counts.outcomes)
     # The whole width of Gini's interval, since the earlier figure was uncertain too.
     if then - gini > max(_GINI_LOSS * then, 2 * (high - low)):
         text = (
@@ -90,12 +90,12 @@ def _earlier_card(run: Development, earlier: SavedRun) -> Iterator[Finding]:
         yield Finding("rerun_gini", text)
 
 
-def _recent_rows(run: Development, card: Card, earlier: SavedRun) -> Iterator[Finding]:
+def _recent_rows(run: HoldoutResult, card: Card, earlier: SavedRun) -> Iterator[Finding]:
     """New months fall among the out-of-time test rows, so a column that broke lately shows only there."""
     recorded = earlier.summary["metrics"]["test"].get("feature_psi", {})
     then = {name_key(name): psi for name, psi in recorded.items()}
-    census = total(book_census(card.scorer, run.dataset.book.take(run.in_test)).values())
-    for shift in measure_drift(card, census, run.card.baseline.bad_factor).features:
+    row_counts = total(count_table(card.scorer, run.dataset.table.take(run.in_test)).values())
+    for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if (before := then.get(name_key(shift.name))) is not None and shift.exceeds(before + SHIFTED):
             text = f"On the test rows its PSI is {shift.psi:.2f}, against {before:.2f} in run {earlier.name}."
             yield Finding("rerun_shift", f"{text} {largest_move(shift)}", shift.name)

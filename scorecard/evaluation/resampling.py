@@ -9,11 +9,11 @@ import numpy as np
 
 from scorecard.columns import Ints, Mask
 from scorecard.config.settings import Settings
-from scorecard.data.split import Lots
-from scorecard.data.table import Book
+from scorecard.data.split import SplitKeys
+from scorecard.data.table import Table
 from scorecard.engines.local import total
 from scorecard.errors import ConfigError, DataError
-from scorecard.evaluation.counts import book_census
+from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.performance import NAMES, Performance, measure
 from scorecard.fitting.build import fit_card
 from scorecard.metrics.confusion import macro_average, micro_average
@@ -67,41 +67,41 @@ class Resampled:
         return {name: count / len(self.refits) for name, count in times.most_common()}
 
 
-def fold_count(asked: int | None, lots: Lots) -> int:
+def fold_count(asked: int | None, split_keys: SplitKeys) -> int:
     """No more folds than can each hold both classes."""
     if asked is None:
-        asked = DEFAULT_FOLDS if len(lots.bad) <= MAX_ROWS_FOR_FOLDS else 0
-    count = min(asked, *lots.units()) if asked else 0
+        asked = DEFAULT_FOLDS if len(split_keys.bad) <= MAX_ROWS_FOR_FOLDS else 0
+    count = min(asked, *split_keys.units()) if asked else 0
     return count if count > 1 else 0
 
 
-def cross_validate(book: Book, lots: Lots, settings: Settings, progress: Progress) -> Resampled | None:
-    if not (count := fold_count(settings.evaluation.folds, lots)):
+def cross_validate(table: Table, split_keys: SplitKeys, settings: Settings, progress: Progress) -> Resampled | None:
+    if not (count := fold_count(settings.evaluation.folds, split_keys)):
         return None
-    folds = lots.folds(count)
-    return _refit_each(book, (folds != fold for fold in range(count)), settings, progress, f"Fold {{}} of {count}")
+    folds = split_keys.folds(count)
+    return _refit_each(table, (folds != fold for fold in range(count)), settings, progress, f"Fold {{}} of {count}")
 
 
-def out_of_bag(book: Book, lots: Lots, settings: Settings, progress: Progress) -> Resampled | None:
+def out_of_bag(table: Table, split_keys: SplitKeys, settings: Settings, progress: Progress) -> Resampled | None:
     count = settings.evaluation.refits
-    draws = lots.resamples(count, settings.seed)
-    return _refit_each(book, draws, settings, progress, f"Bootstrap refit {{}} of {count}") if count else None
+    draws = split_keys.resamples(count, settings.seed)
+    return _refit_each(table, draws, settings, progress, f"Bootstrap refit {{}} of {count}") if count else None
 
 
 def _refit_each(
-    book: Book, draws: Iterator[Mask | Ints], settings: Settings, progress: Progress, step: str
+    table: Table, draws: Iterator[Mask | Ints], settings: Settings, progress: Progress, step: str
 ) -> Resampled:
     refits = []
     for number, times in enumerate(draws, 1):
         progress(step.format(number))
-        refits.append(_refit(book.take(times), book.take(times == 0), settings))
+        refits.append(_refit(table.take(times), table.take(times == 0), settings))
     return Resampled(refits)
 
 
-def _refit(train: Book, test: Book, settings: Settings) -> Refit:
+def _refit(train: Table, test: Table, settings: Settings) -> Refit:
     try:
         card = fit_card(train, settings)
     except (ConfigError, DataError):
         return Refit([], None)
-    counts = total(book_census(card.scorer, test).values()).outcomes.reweighted(card.baseline.bad_factor)
+    counts = total(count_table(card.scorer, test).values()).outcomes.reweighted(card.baseline.bad_factor)
     return Refit(card.features, measure(card, counts) if counts.has_both else None)

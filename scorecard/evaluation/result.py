@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scorecard.config.settings import Gates
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.review import review, unaccepted_suspicious
 from scorecard.findings import Finding, by_level
@@ -28,10 +28,10 @@ class Gate:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class RunResult:
     """A development with its folds and refits. `rerun` is what the check against the earlier card found."""
 
-    development: Development
+    development: HoldoutResult
     folds: Resampled | None
     refits: Resampled | None
     limits: Gates

@@ -10,7 +10,7 @@ from scorecard.columns import Floats
 from scorecard.evaluation import stops
 from scorecard.evaluation.bands import Calibration
 from scorecard.evaluation.drift import WATCH
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
 from scorecard.findings import Finding
 from scorecard.screening.feature import BANDS, SUSPICIOUS
@@ -27,7 +27,7 @@ _ONE_SIDED_5_PERCENT = 1.645
 _LARGE_GINI_DROP = 0.1
 
 
-def review(development: Development, folds: Resampled | None, refits: Resampled | None) -> list[Finding]:
+def review(development: HoldoutResult, folds: Resampled | None, refits: Resampled | None) -> list[Finding]:
     flags = list(_flags(development))
     serious = [flag for flag in flags if flag.code in (LEAKAGE, SUSPICIOUS)]
     return [
@@ -35,7 +35,7 @@ def review(development: Development, folds: Resampled | None, refits: Resampled 
         *stops.leakage(development, folds),
         *stops.immaturity(development),
         *serious,
-        *development.built.findings,
+        *development.fit_result.findings,
         *_performance(development, folds),
         *(finding for item in development.card.characteristics for finding in _characteristic(item, development)),
         *development.dataset.findings,
@@ -45,7 +45,7 @@ def review(development: Development, folds: Resampled | None, refits: Resampled 
     ]
 
 
-def unaccepted_suspicious(development: Development) -> list[str]:
+def unaccepted_suspicious(development: HoldoutResult) -> list[str]:
     """Features with a suspicious IV that the config has neither accepted nor excluded."""
     settings = development.settings
     flagged = [name for name, screen in development.screening.features.items() if screen.flag(SUSPICIOUS)]
@@ -66,7 +66,7 @@ def calibration_findings(calibration: Calibration) -> Iterator[Finding]:
         )
 
 
-def _flags(development: Development) -> Iterator[Finding]:
+def _flags(development: HoldoutResult) -> Iterator[Finding]:
     for name, screen in development.screening.features.items():
         feature, used = development.settings.feature(name), name in development.card.features
         for flag in screen.flags:
@@ -79,7 +79,7 @@ def _flags(development: Development) -> Iterator[Finding]:
                 yield flag
 
 
-def _performance(development: Development, folds: Resampled | None) -> Iterator[Finding]:
+def _performance(development: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     if (bads := int(development.screening.totals.rows[woe.BAD])) < _FEW_BADS:
         yield Finding("few_bads", f"The training rows hold only {counted(bads, 'bad')}, so every figure is uncertain.")
     if not development.test:
@@ -95,7 +95,7 @@ def _performance(development: Development, folds: Resampled | None) -> Iterator[
             yield Finding("drift", f"It differs between train and test (PSI {shift.psi:.3f}).", shift.name)
 
 
-def _characteristic(item: Characteristic, development: Development) -> Iterator[Finding]:
+def _characteristic(item: Characteristic, development: HoldoutResult) -> Iterator[Finding]:
     counts = item.counts / development.card.baseline.unit
     if pair := _worst_reversal(item, counts):
         (safe, risky), labels, rates = pair, item.bins.labels, woe.bad_rate(counts)
@@ -126,20 +126,20 @@ def _worst_reversal(item: Characteristic, counts: Floats) -> tuple[int, int] | N
     return (safe, risky) if z.max() > _ONE_SIDED_5_PERCENT else None
 
 
-def _settings(development: Development) -> Iterator[Finding]:
+def _settings(development: HoldoutResult) -> Iterator[Finding]:
     dataset, settings = development.dataset, development.settings
     dates = [name for name, kind in dataset.plan.types.items() if kind == "date"]
     if dates and not settings.data.date:
         yield Finding("dates", f"Columns of dates are not candidates: {listed(dates)}.")
     for name, screen in development.screening.features.items():
-        if (decision := development.built.decisions[name]).outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
+        if (decision := development.fit_result.decisions[name]).outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
             yield Finding(ONE_BIN, f"It is out despite an IV of {screen.iv_train:.2f}. {decision.reason}", name)
         grouped = [level for group in settings.feature(name).groups or () for level in group]
         if absent := [level for level in grouped if level not in screen.bins.level_bins]:
             yield Finding("level_never_found", f"Its groups name {listed(absent)}, which no row has.", name)
-    if settings.evaluation.test_from and dataset.lots.grouped:
-        lots, in_test = dataset.lots.lots, development.in_test
-        if shared := len(np.intersect1d(lots[in_test], lots[~in_test])):
+    if settings.evaluation.test_from and dataset.split_keys.grouped:
+        split_keys, in_test = dataset.split_keys.split_keys, development.in_test
+        if shared := len(np.intersect1d(split_keys[in_test], split_keys[~in_test])):
             yield Finding(
                 "ids_on_both_sides", f"The split is by date, so {counted(shared, 'id')} fall in both train and test."
             )
@@ -151,9 +151,9 @@ def _settings(development: Development) -> Iterator[Finding]:
         yield Finding("population_bad_rate", text)
 
 
-def _resampling(development: Development, folds: Resampled | None, refits: Resampled | None) -> Iterator[Finding]:
+def _resampling(development: HoldoutResult, folds: Resampled | None, refits: Resampled | None) -> Iterator[Finding]:
     asked = development.settings.evaluation.folds
-    if asked is None and len(development.dataset.book) > MAX_ROWS_FOR_FOLDS:
+    if asked is None and len(development.dataset.table) > MAX_ROWS_FOR_FOLDS:
         text = f"Cross-validation is off above {MAX_ROWS_FOR_FOLDS:,} rows."
         yield Finding("folds_off", text)
     elif asked != 0 and (count := len(folds.refits) if folds else 0) < (asked or 10):

@@ -10,7 +10,7 @@ from scorecard.binning.woe import BAD
 from scorecard.card.scale import default_probability
 from scorecard.columns import Floats
 from scorecard.data.parsing.dates import NO_MONTH, period_label
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval, auc_variance
 from scorecard.evaluation.resampling import Resampled
 from scorecard.findings import Finding
@@ -26,11 +26,11 @@ _IMMATURE_CHI_SQUARE = 20.0
 _IMMATURE, _HARDLY_ANY = 0.5, 0.2
 
 
-def signal(run: Development, folds: Resampled | None) -> Iterator[Finding]:
+def signal(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     """The test rows decide. Under a random split the folds see every row, and overrule them where they are clear."""
     in_folds = None
     if folds and not run.settings.evaluation.test_from:
-        in_folds = (folds.mean["auc"] - 0.5) / np.sqrt(auc_variance(0.5, *run.dataset.lots.units()))
+        in_folds = (folds.mean["auc"] - 0.5) / np.sqrt(auc_variance(0.5, *run.dataset.split_keys.units()))
     across = f" Cross-validation gives {folds.mean['gini']:.2f}." if folds else ""
     if not run.test:
         if in_folds is not None and in_folds < _FOLDS_CLEAR:
@@ -48,7 +48,7 @@ def signal(run: Development, folds: Resampled | None) -> Iterator[Finding]:
         yield Finding("no_signal", text)
 
 
-def leakage(run: Development, folds: Resampled | None) -> Iterator[Finding]:
+def leakage(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     side, judged = run.judged
     auc, where = judged.figures["auc"], f"on the {side} rows"
     if folds and folds.mean["auc"] >= LEAKAGE_AUC > (auc if run.test else 0):
@@ -62,7 +62,7 @@ def leakage(run: Development, folds: Resampled | None) -> Iterator[Finding]:
         yield Finding("too_good", text)
 
 
-def _behind_the_auc(run: Development) -> tuple[list[str], float]:
+def _behind_the_auc(run: HoldoutResult) -> tuple[list[str], float]:
     """The few characteristics that give the card's AUC, found by dropping the others one at a time, and their AUC."""
     rows = run.screening.sample
     points = {
@@ -83,7 +83,7 @@ def _behind_the_auc(run: Development) -> tuple[list[str], float]:
     return list(points), auc(score)
 
 
-def immaturity(run: Development) -> Iterator[Finding]:
+def immaturity(run: HoldoutResult) -> Iterator[Finding]:
     """Of all ways to part the months into earlier and recent, the one whose recent loans most clearly lack bads."""
     months = sorted(month for month in run.monthly if month != NO_MONTH)
     outcomes = [run.monthly[month].outcomes for month in months]

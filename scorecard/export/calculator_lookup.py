@@ -13,9 +13,9 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard.binning.bins import MISSING
 from scorecard.card.characteristic import Characteristic
-from scorecard.config.settings import Reading
 from scorecard.export.cells import put
 from scorecard.export.values import exact_bins, no_number_texts, spellings
+from scorecard.options import ReadOptions
 
 # Each list has its own columns, after the working cells.
 _STEPS = ("Characteristic", "Typed", "Blanks as spaces", "Trimmed", "Before the mark", "Value", "Bin number")
@@ -36,7 +36,7 @@ class Found:
 class Lookup:
     """Bins are numbered from 1 here. After them come two rows with no points: not a number, and out of range."""
 
-    def __init__(self, sheet: Worksheet, reading: Reading) -> None:
+    def __init__(self, sheet: Worksheet, reading: ReadOptions) -> None:
         self.sheet, self.reading = sheet, reading
         self.prefix = f"{quote_sheetname(sheet.title)}!"
         self.next_row = dict.fromkeys(["steps", *_LISTS], 2)

@@ -12,10 +12,10 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
-from scorecard.config.settings import Reading
 from scorecard.data.parsing.arrow import cell_text
 from scorecard.export.values import exact_numbers, is_whole, thresholds, unused_name
 from scorecard.labels import number_label
+from scorecard.options import ReadOptions
 
 Value = float | str | None
 Case = tuple[str, Value]
@@ -50,7 +50,7 @@ def write_check_rows(rows: pd.DataFrame, path: Path) -> None:
         writer.writerows(map(cell_text, row) for row in rows.itertuples(index=False, name=None))
 
 
-def usual_value(item: Characteristic, reading: Reading) -> Value:
+def usual_value(item: Characteristic, reading: ReadOptions) -> Value:
     """A valid value in the fullest ordinary bin."""
     fullest = item.counts[item.bins.ordinary].sum(axis=1)
     if not len(fullest):
@@ -74,7 +74,7 @@ def _column(item: Characteristic, values: list[Value]) -> pd.Series:
     return pd.Series([_inert(value) if isinstance(value, str) else None for value in values], dtype=object)
 
 
-def _number_cases(item: Characteristic, reading: Reading) -> Iterator[Case]:
+def _number_cases(item: Characteristic, reading: ReadOptions) -> Iterator[Case]:
     points = [("cut", cut) for cut in item.bins.cuts]
     points += [(name, limit) for name, limit in (("min", item.min), ("max", item.max)) if limit is not None]
     points += [("special code" if code else "missing code", x) for x, code in exact_numbers(item, reading).items()]
@@ -99,7 +99,7 @@ def _step(points: list[float]) -> Decimal:
     return Decimal(10) ** -(places + 1)
 
 
-def _category_cases(item: Characteristic, reading: Reading) -> Iterator[Case]:
+def _category_cases(item: Characteristic, reading: ReadOptions) -> Iterator[Case]:
     levels = item.bins.level_bins
     for level, code in levels.items():
         yield "special code" if code < item.bins.ordinary.start else "category", level

@@ -11,10 +11,10 @@ from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import APPROVE, DECLINE, REASONS
-from scorecard.config.settings import Reading
 from scorecard.errors import ConfigError
 from scorecard.export.values import TRUTHS, exact_bins, is_whole, spellings, unused_name
 from scorecard.labels import DECIMAL_ZERO, number_label
+from scorecard.options import ReadOptions
 from scorecard.wording import shown
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -67,7 +67,7 @@ def _constant(value: str | float) -> Element:
     return _node("Constant", text=_number(value), dataType="double")
 
 
-def _data_field(item: Characteristic, reading: Reading) -> Element:
+def _data_field(item: Characteristic, reading: ReadOptions) -> Element:
     """Categories are not listed here, since that would make an unseen one invalid."""
     if item.bins.kind == "categorical":
         return _node("DataField", name=item.name, optype="categorical", dataType="string")
@@ -77,7 +77,7 @@ def _data_field(item: Characteristic, reading: Reading) -> Element:
     )
 
 
-def _intervals(item: Characteristic, reading: Reading) -> list[Element]:
+def _intervals(item: Characteristic, reading: ReadOptions) -> list[Element]:
     """The valid numbers: the declared range, and each number with a bin of its own."""
     ranges = [(item.min, item.max), *((point, point) for point in exact_bins(item, reading))]
     nodes = [_node("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
@@ -120,7 +120,7 @@ def _outputs(card: Card) -> Iterator[Element]:
         yield _node("OutputField", name=names[name], feature="reasonCode", rank=rank, **text)
 
 
-def _label_field(item: Characteristic, name: str, reading: Reading) -> Element:
+def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Element:
     """Those rules of `category_label` that can matter to this characteristic."""
     levels = [*item.bins.label_bins, *reading.missing]
     raw = _node("FieldRef", field=item.name, mapMissingTo="")  # since replace may refuse a missing value
@@ -154,7 +154,7 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
         )
 
 
-def _number_tests(item: Characteristic, reading: Reading) -> Iterator[tuple[Element, int]]:
+def _number_tests(item: Characteristic, reading: ReadOptions) -> Iterator[tuple[Element, int]]:
     """The first test that holds gives the bin."""
     yield _test(item.name, "isMissing"), MISSING
     for point, code in exact_bins(item, reading).items():
@@ -164,7 +164,7 @@ def _number_tests(item: Characteristic, reading: Reading) -> Iterator[tuple[Elem
     yield _node("True"), item.bins.ordinary.stop - 1
 
 
-def _category_tests(item: Characteristic, field: str, reading: Reading) -> Iterator[tuple[Element, int]]:
+def _category_tests(item: Characteristic, field: str, reading: ReadOptions) -> Iterator[tuple[Element, int]]:
     yield _test(field, "isMissing"), MISSING
     for code, levels in spellings(item, reading).items():
         tests = [_test(field, "equal", level) for level in levels if not _fits_array(level)]

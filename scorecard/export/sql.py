@@ -10,7 +10,7 @@ from scorecard.binning.bins import MISSING
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
-from scorecard.config.settings import Reading, Scale
+from scorecard.config.settings import Scale
 from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
 from scorecard.export.values import (
@@ -23,6 +23,7 @@ from scorecard.export.values import (
     truth_bins,
     unused_name,
 )
+from scorecard.options import ReadOptions
 
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
 _ALIAS = "t"
@@ -57,7 +58,7 @@ def _divided(top: exp.Expression, bottom: exp.Expression) -> exp.Expression:
     return exp.Div(this=exp.Paren(this=top), expression=bottom, typed=True)
 
 
-def _points(item: Characteristic, reading: Reading, dialect: Dialect) -> exp.Expression:
+def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect) -> exp.Expression:
     # SQLite would take the quoted name of an absent column for a string, unless it comes with its table.
     column = exp.Column(this=exp.to_identifier(item.name, quoted=True), table=exp.to_identifier(_ALIAS))
     numeric = item.bins.kind == "numeric"
@@ -66,7 +67,9 @@ def _points(item: Characteristic, reading: Reading, dialect: Dialect) -> exp.Exp
     return exp.Case(ifs=ifs, default=None if numeric else number(item.neutral))
 
 
-def _number_branches(column: exp.Column, item: Characteristic, reading: Reading, dialect: Dialect) -> Iterator[Branch]:
+def _number_branches(
+    column: exp.Column, item: Characteristic, reading: ReadOptions, dialect: Dialect
+) -> Iterator[Branch]:
     """The top bin has a condition too, so that a failed cast meets none and gives no score."""
     # NaN is caught by its text, since most databases hold it greater than any number.
     as_text = exp.Lower(this=exp.Trim(this=filled(dialect.text, column, dialect)))
@@ -103,7 +106,7 @@ def _beyond(value: exp.Expression, side: type[exp.LT | exp.GT], point: float, di
 
 
 def _category_branches(
-    column: exp.Column, item: Characteristic, reading: Reading, dialect: Dialect
+    column: exp.Column, item: Characteristic, reading: ReadOptions, dialect: Dialect
 ) -> Iterator[Branch]:
     label = filled(dialect.trimmed, filled(dialect.text, column, dialect), dialect)
     # The label is tested, not the column, since in Oracle text that is trimmed to nothing is NULL.

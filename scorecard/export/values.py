@@ -6,15 +6,15 @@ from collections.abc import Iterable
 
 from scorecard.binning.bins import MISSING
 from scorecard.card.characteristic import Characteristic
-from scorecard.config.settings import Reading
-from scorecard.data.parsing.numbers import NO_VALUE, Style, widened_twin
+from scorecard.data.parsing.numbers import NO_VALUE, NumberFormat, widened_twin
 from scorecard.labels import TRUTH_DIGITS, name_key
+from scorecard.options import ReadOptions
 
 TRUTHS = tuple(TRUTH_DIGITS)
 _WHOLE = re.compile(r"-?[0-9]+")
 
 
-def spellings(item: Characteristic, reading: Reading) -> dict[int, list[str]]:
+def spellings(item: Characteristic, reading: ReadOptions) -> dict[int, list[str]]:
     """The trimmed texts that land in each bin but the unseen one.
 
     Few targets can normalise Unicode, so a category with accents is listed both composed and decomposed.
@@ -30,18 +30,18 @@ def is_whole(level: str) -> bool:
     return bool(_WHOLE.fullmatch(level))
 
 
-def no_number_texts(reading: Reading) -> list[str]:
+def no_number_texts(reading: ReadOptions) -> list[str]:
     """The texts, in lower case, that stand for no value in a numeric column."""
     return list(dict.fromkeys([*NO_VALUE, *(token.lower() for token in reading.missing)]))
 
 
-def exact_numbers(item: Characteristic, reading: Reading) -> dict[float, int]:
+def exact_numbers(item: Characteristic, reading: ReadOptions) -> dict[float, int]:
     """The numbers that go to a bin whatever the cuts and the range say."""
     special = {float(code): item.bins.code(float(code)) for code in item.bins.special}
-    return special | dict.fromkeys(Style(missing=reading.missing).missing_numbers, MISSING)
+    return special | dict.fromkeys(NumberFormat(missing=reading.missing).missing_numbers, MISSING)
 
 
-def exact_bins(item: Characteristic, reading: Reading) -> dict[float, int]:
+def exact_bins(item: Characteristic, reading: ReadOptions) -> dict[float, int]:
     """`exact_numbers`, and each widened float32 that would miss the cut, limit or code that it stands for."""
     exact = exact_numbers(item, reading)
     twins = {}
@@ -52,7 +52,7 @@ def exact_bins(item: Characteristic, reading: Reading) -> dict[float, int]:
     return twins | exact
 
 
-def truth_bins(item: Characteristic, reading: Reading) -> dict[str, int]:
+def truth_bins(item: Characteristic, reading: ReadOptions) -> dict[str, int]:
     """The bins of true and false, in lower case, in a numeric characteristic that takes them."""
     if not item.bins.is_flag:
         return {}
@@ -65,7 +65,7 @@ def _number_bin(item: Characteristic, exact: dict[float, int], value: float) -> 
     return exact.get(value, None if item.out_of_range(value) else item.bins.code(value))
 
 
-def thresholds(item: Characteristic, reading: Reading) -> list[float]:
+def thresholds(item: Characteristic, reading: ReadOptions) -> list[float]:
     """Every number that a value is compared with."""
     limits = [limit for limit in (item.min, item.max) if limit is not None]
     return [*item.bins.cuts, *limits, *exact_numbers(item, reading)]

@@ -9,11 +9,11 @@ from threadpoolctl import ThreadpoolController
 from scorecard.card.card import Baseline, Card
 from scorecard.card.scorer import Scorer
 from scorecard.config.settings import Settings
-from scorecard.data.table import Book
+from scorecard.data.table import Table
 from scorecard.engines.local import total
 from scorecard.errors import NothingUsableError
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, Rules
+from scorecard.fitting.coarse_classing import Candidate, FitConstraints
 from scorecard.fitting.fine_classing import fine_bins
 from scorecard.fitting.joint.fit import fit_joint
 from scorecard.fitting.points import to_characteristics
@@ -21,8 +21,8 @@ from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, default
 from scorecard.fitting.terms import Regression
 from scorecard.fitting.woe import fit_woe
 from scorecard.metrics.ranking import gini_of
-from scorecard.regression.design import CodedChunk, Rows
-from scorecard.screening.screen import Screening, screen_book
+from scorecard.regression.design import BinnedDesign, CodedChunk
+from scorecard.screening.screen import Screening, screen_table
 from scorecard.selection.decisions import SELECTED, Decision, one_bin
 from scorecard.selection.shortlist import shortlist
 
@@ -30,7 +30,7 @@ _REASONS_SHOWN = 15
 
 
 @dataclass(frozen=True)
-class Built:
+class FitResult:
     """`decisions` cover every screened feature. `scores` are the training rows', in the file's own mix of classes."""
 
     card: Card
@@ -43,17 +43,20 @@ class Built:
         return self.regression.findings
 
 
-def fit_card(train: Book, settings: Settings) -> Card:
-    return build_card(train, screen_book(train, None, settings, sensitivity=False), settings).card
+def fit_card(train: Table, settings: Settings) -> Card:
+    return build_card(train, screen_table(train, None, settings, sensitivity=False), settings).card
 
 
-def build_card(train: Book, screening: Screening, settings: Settings) -> Built:
+def build_card(train: Table, screening: Screening, settings: Settings) -> FitResult:
     # The matrices are small, so more threads would only slow them, and would make last digits depend on their number.
     with _thread_pools().limit(limits=1, user_api="blas"):
         names, decisions = shortlist(screening, settings)
         if not names:
             raise _nothing_usable(screening, decisions)
-        rules, method = Rules.of(settings, screening), fit_joint if settings.model.method == "joint" else fit_woe
+        rules, method = (
+            FitConstraints.of(settings, screening),
+            fit_joint if settings.model.method == "joint" else fit_woe,
+        )
         candidates, rows = candidates_for(names, train, screening, settings, rules)
         regression = method(candidates, rows, rows.sample(screening.totals), rules)
     decisions |= regression.decisions
@@ -67,7 +70,7 @@ def build_card(train: Book, screening: Screening, settings: Settings) -> Built:
         how = "Forced by the config" if item.name in settings.selection.force else "Chosen"
         reason = f"{how}, with a chi-square of {item.statistics.chi_square:,.1f} beside the other features."
         decisions[item.name] = Decision(SELECTED, reason, "Chi-square", item.statistics.chi_square)
-    return Built(card, {name: decisions[name] for name in screening.features}, regression, scores)
+    return FitResult(card, {name: decisions[name] for name in screening.features}, regression, scores)
 
 
 @cache
@@ -76,15 +79,15 @@ def _thread_pools() -> ThreadpoolController:
 
 
 def candidates_for(
-    names: list[str], train: Book, screening: Screening, settings: Settings, rules: Rules
-) -> tuple[list[Candidate], Rows]:
+    names: list[str], train: Table, screening: Screening, settings: Settings, rules: FitConstraints
+) -> tuple[list[Candidate], BinnedDesign]:
     fine = {
         name: fine_bins(
             screening.features[name], settings.feature(name), screening.sample, rules.limits, settings.model.method
         )
         for name in names
     }
-    rows = Rows.of(train, {name: each.bins for name, each in fine.items()}, screening.totals.unit)
+    rows = BinnedDesign.of(train, {name: each.bins for name, each in fine.items()}, screening.totals.unit)
     return [
         Candidate(name, settings.feature(name), fine[name], counts)
         for name, counts in zip(names, rows.counts(), strict=True)
@@ -92,7 +95,7 @@ def candidates_for(
 
 
 def _scaled(
-    regression: Regression, rows: Rows, names: list[str], screening: Screening, settings: Settings
+    regression: Regression, rows: BinnedDesign, names: list[str], screening: Screening, settings: Settings
 ) -> tuple[Card, ScoreCounts]:
     totals = screening.totals
     bad_factor = totals.bad_factor(settings.model.population_bad_rate)
@@ -109,16 +112,16 @@ def _scaled(
     scores = total(final.engine.run(counter, final.chunks))
     population = scores.reweighted(bad_factor)
     costs = settings.evaluation.costs or default_costs(population)
-    tally = scores.by_score()
+    by_threshold = scores.by_score()
     baseline = Baseline(
-        scores=(-tally.risk).astype(int).tolist(),
-        good=[float(f"{count:.10g}") for count in tally.good],
-        bad=[float(f"{count:.10g}") for count in tally.bad],
+        scores=(-by_threshold.risk).astype(int).tolist(),
+        good=[float(f"{count:.10g}") for count in by_threshold.good],
+        bad=[float(f"{count:.10g}") for count in by_threshold.bad],
         rows=int(totals.rows.sum()),
         effective_rows=round(population.weight.sum() ** 2 / population.squares.sum(), 3),
         unit=float(f"{totals.unit:.10g}"),
         bad_factor=bad_factor,
-        train_gini=round(gini_of(tally), 8),
+        train_gini=round(gini_of(by_threshold), 8),
     )
     return Card(
         **parts, characteristics=items, cutoff=cheapest_cutoff(population, costs), costs=costs, baseline=baseline

@@ -7,17 +7,18 @@ import numpy as np
 
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
-from scorecard.binning.optimal import Limits, maximise_iv
+from scorecard.binning.optimal import BinLimits, maximise_iv
 from scorecard.binning.partition import Partition
 from scorecard.columns import Floats, Ints
-from scorecard.config.settings import Feature, Selection, Settings, Trend
-from scorecard.fitting.fine_classing import Fine
+from scorecard.config.settings import Feature, Selection, Settings
+from scorecard.fitting.fine_classing import FineClassing
+from scorecard.options import Trend
 from scorecard.screening.screen import Screening
 
 _MIN_BIN_SHARE = {"joint": 0.01, "woe": 0.05}
 _MIN_BIN_ROWS = 20
 
-Merger = Callable[[Ints, Trend, Limits], Partition]
+Merger = Callable[[Ints, Trend, BinLimits], Partition]
 """Takes fine bins, by their codes in the order in which they may merge."""
 
 
@@ -27,7 +28,7 @@ class Candidate:
 
     name: str
     feature: Feature
-    fine: Fine
+    fine: FineClassing
     counts: Floats
 
     @property
@@ -46,7 +47,7 @@ class Candidate:
 
 
 @dataclass(frozen=True)
-class Coarse:
+class CoarseClassing:
     """`into` maps fine bins to the card's `bins`, and `tied` maps those to levels, each with its own points."""
 
     bins: Bins
@@ -66,16 +67,16 @@ class Coarse:
 
 
 @dataclass(frozen=True)
-class Rules:
-    """`toll` is the chi-square that a feature owes for being the pick of many."""
+class FitConstraints:
+    """`selection_penalty` is the chi-square that a feature owes for being the pick of many."""
 
-    limits: Limits
+    limits: BinLimits
     most: int
     forced: tuple[str, ...]
-    toll: float
+    selection_penalty: float
 
     @classmethod
-    def of(cls, settings: Settings, screening: Screening) -> "Rules":
+    def of(cls, settings: Settings, screening: Screening) -> "FitConstraints":
         model, selection, rows = settings.model, settings.selection, float(screening.totals.effective.sum())
         usual, least = (
             max(share * rows, min(_MIN_BIN_ROWS, 0.1 * rows))
@@ -85,11 +86,11 @@ class Rules:
         )
         # Twice the log of the prior odds against a feature, where about a card's worth of those permitted are real.
         real = max(selection.max_features, Selection().max_features)
-        toll = 2 * float(np.log(max(len(screening.permitted) / real - 1, 1)))
-        return cls(Limits(model.max_bins, usual, least), selection.max_features, selection.force, toll)
+        selection_penalty = 2 * float(np.log(max(len(screening.permitted) / real - 1, 1)))
+        return cls(BinLimits(model.max_bins, usual, least), selection.max_features, selection.force, selection_penalty)
 
 
-def coarsen(candidate: Candidate, risk: Floats, merger: Merger, limits: Limits) -> Coarse:
+def coarsen(candidate: Candidate, risk: Floats, merger: Merger, limits: BinLimits) -> CoarseClassing:
     """Numbers merge with their neighbours, and categories with those next to them in `risk`."""
     if candidate.bins.kind == "categorical":
         return _group(candidate, risk, merger, limits)
@@ -99,16 +100,16 @@ def coarsen(candidate: Candidate, risk: Floats, merger: Merger, limits: Limits) 
         merged = Bins(
             kind="numeric", cuts=[bins.cuts[edge - 1] for edge in partition.edges[1:-1]], special=bins.special
         )
-        return Coarse(merged, _around(bins, partition.into), np.arange(merged.size))
+        return CoarseClassing(merged, _around(bins, partition.into), np.arange(merged.size))
     # The analyst's cuts all stay. Where they break the analyst's trend, neighbours get the same points.
     tied, filled = np.arange(len(codes)), candidate.counts[codes].any(axis=1)
     if feature.has_trend and filled.any():
-        partition = merger(codes[filled], feature.trend, Limits(len(codes)))
+        partition = merger(codes[filled], feature.trend, BinLimits(len(codes)))
         tied[filled] = tied[filled][partition.edges[:-1]][partition.into]
-    return Coarse(bins, np.arange(bins.size), _around(bins, np.unique(tied, return_inverse=True)[1]))
+    return CoarseClassing(bins, np.arange(bins.size), _around(bins, np.unique(tied, return_inverse=True)[1]))
 
 
-def _group(candidate: Candidate, risk: Floats, merger: Merger, limits: Limits) -> Coarse:
+def _group(candidate: Candidate, risk: Floats, merger: Merger, limits: BinLimits) -> CoarseClassing:
     bins, given = candidate.bins, len(candidate.feature.groups or ())
     free = candidate.codes[given:]
     free = free[np.argsort(np.round(risk[free], 9), kind="stable")]
@@ -120,7 +121,7 @@ def _group(candidate: Candidate, risk: Floats, merger: Merger, limits: Limits) -
     for group, number in zip(bins.groups, into, strict=True):
         groups[number] += group
     merged = Bins(kind="categorical", groups=[sorted(group) for group in groups], special=bins.special)
-    return Coarse(merged, _around(bins, into), np.arange(merged.size))
+    return CoarseClassing(merged, _around(bins, into), np.arange(merged.size))
 
 
 def _around(bins: Bins, ordinary: Ints) -> Ints:
@@ -129,18 +130,20 @@ def _around(bins: Bins, ordinary: Ints) -> Ints:
     return np.concatenate([np.arange(first), first + ordinary, [first + ordinary.max(initial=-1) + 1]])
 
 
-def best_iv_bins(candidate: Candidate, limits: Limits) -> Coarse:
+def best_iv_bins(candidate: Candidate, limits: BinLimits) -> CoarseClassing:
     counts = candidate.counts
 
-    def merger(codes: Ints, trend: Trend, within: Limits) -> Partition:
+    def merger(codes: Ints, trend: Trend, within: BinLimits) -> Partition:
         best = maximise_iv(counts[codes], counts.sum(axis=0), trend, within)
         if len(best.edges) > 2 or within.least_rows >= within.min_rows:
             return best
         # The floor would silence a rare flag, such as a bankruptcy, altogether.
-        return maximise_iv(counts[codes], counts.sum(axis=0), trend, Limits(min(within.max_bins, 2), within.least_rows))
+        return maximise_iv(
+            counts[codes], counts.sum(axis=0), trend, BinLimits(min(within.max_bins, 2), within.least_rows)
+        )
 
     return coarsen(candidate, woe.bad_rate(counts), merger, limits)
 
 
-def level_counts(candidate: Candidate, coarse: Coarse) -> Floats:
+def level_counts(candidate: Candidate, coarse: CoarseClassing) -> Floats:
     return woe.merge(candidate.counts, coarse.levels, int(coarse.tied.max()) + 1)

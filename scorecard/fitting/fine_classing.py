@@ -7,11 +7,12 @@ from scipy.special import chdtri
 
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
-from scorecard.binning.optimal import Limits
+from scorecard.binning.optimal import BinLimits
 from scorecard.binning.quantile import Distribution, candidate_cuts
 from scorecard.columns import Floats, Ints, Text
-from scorecard.config.settings import Feature, Method
+from scorecard.config.settings import Feature
 from scorecard.data.table import Chunk
+from scorecard.options import Method
 from scorecard.screening.counting import numeric_codes
 from scorecard.screening.feature import FeatureScreen
 
@@ -26,39 +27,45 @@ _WORTH_KEEPING = 0.7
 
 
 @dataclass(frozen=True)
-class Fine:
-    """`freedom` is the degrees of freedom spent on putting levels in order of risk. `trust` is the real share of it."""
+class FineClassing:
+    """A feature's fine bins.
+
+    `freedom` is the degrees of freedom spent on ordering levels by risk, and `reliability` the share of their spread
+    that is real.
+    """
 
     bins: Bins
     freedom: int = 1
-    trust: float = 1.0
+    reliability: float = 1.0
 
 
-def fine_bins(screen: FeatureScreen, feature: Feature, sample: Chunk, limits: Limits, method: Method) -> Fine:
+def fine_bins(
+    screen: FeatureScreen, feature: Feature, sample: Chunk, limits: BinLimits, method: Method
+) -> FineClassing:
     column = sample.column(screen.name)
     if isinstance(column, Text):
         return _fine_groups(screen, feature, min(_RARE_ROWS, limits.min_rows), method)
     special, cuts = numeric_codes(feature.special), feature.cuts
     if cuts is None:
         cuts = candidate_cuts(Distribution.of(column, sample.weight, special), _FINE_BINS)
-    return Fine(Bins(kind="numeric", cuts=cuts, special=special))
+    return FineClassing(Bins(kind="numeric", cuts=cuts, special=special))
 
 
-def _fine_groups(screen: FeatureScreen, feature: Feature, rare: float, method: Method) -> Fine:
+def _fine_groups(screen: FeatureScreen, feature: Feature, rare: float, method: Method) -> FineClassing:
     """The analyst's groups; then each other training level alone, with the rare ones pooled."""
     given = list(feature.groups or ())
     taken = {*feature.special, *(level for group in given for level in group)}
     filled = screen.train.sum(axis=1) > 0
     free = {level: code for level, code in screen.bins.level_bins.items() if filled[code] and level not in taken}
     levels, counts = np.array(list(free), dtype=object), np.round(screen.train[list(free.values())] / screen.unit, 8)
-    alone, trust = np.flatnonzero(counts.sum(axis=1) >= rare - 1e-6), 1.0
+    alone, reliability = np.flatnonzero(counts.sum(axis=1) >= rare - 1e-6), 1.0
     if len(alone) > _FINE_GROUPS:
-        order, trust = _in_order_of_risk(counts[alone], _WORTH_GROUPING[method])
+        order, reliability = _in_order_of_risk(counts[alone], _WORTH_GROUPING[method])
         alone = alone[order]
     parts = np.array_split(alone, min(len(alone), _FINE_GROUPS)) if len(alone) else []
     groups = [tuple(levels[part]) for part in (*parts, np.setdiff1d(np.arange(len(levels)), alone)) if len(part)]
     bins = Bins(kind="categorical", groups=given + groups, special=feature.special)
-    return Fine(bins, max(len(alone) - 1, len(groups) - 1, 1), trust)
+    return FineClassing(bins, max(len(alone) - 1, len(groups) - 1, 1), reliability)
 
 
 def _in_order_of_risk(counts: Floats, worth: float) -> tuple[Ints, float]:
@@ -70,8 +77,8 @@ def _in_order_of_risk(counts: Floats, worth: float) -> tuple[Ints, float]:
     departure, noise = woe.bad_rate(counts) - rate, max(rate * (1 - rate), 1e-12) / rows
     beyond_chance = (departure**2 / noise).sum() > chdtri(len(rows) - 1, 0.01)
     real = max(float(np.average(departure**2 - noise, weights=rows)), 0) * beyond_chance
-    reliability = real / (real + noise)
-    order = np.argsort(np.round(reliability * departure, 10), kind="stable")
-    if (trust := float(np.average(reliability, weights=rows))) >= worth:
-        return order, trust
-    return order[reliability[order] >= _WORTH_KEEPING], 1.0
+    of_each = real / (real + noise)
+    order = np.argsort(np.round(of_each * departure, 10), kind="stable")
+    if (reliability := float(np.average(of_each, weights=rows))) >= worth:
+        return order, reliability
+    return order[of_each[order] >= _WORTH_KEEPING], 1.0

@@ -13,7 +13,7 @@ from scorecard.columns import Floats, Ints, Mask
 from scorecard.config.settings import Costs, Scale
 from scorecard.data.split import CLUSTERS
 from scorecard.metrics.confusion import Confusion
-from scorecard.metrics.threshold_counts import Tally, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
 
 @dataclass(frozen=True)
@@ -74,17 +74,17 @@ class ScoreCounts:
             squares = (of_each**2).sum(axis=0)
         return np.round(ratio(self.weight.sum(axis=0) ** 2, squares), 6)
 
-    def by_score(self) -> Tally:
+    def by_score(self) -> ThresholdCounts:
         """Risk is minus the score."""
         used = self.weight.any(axis=1)
-        return Tally(-self.scores[used].astype(float), self.weight[used, GOOD], self.weight[used, BAD])
+        return ThresholdCounts(-self.scores[used].astype(float), self.weight[used, GOOD], self.weight[used, BAD])
 
 
-def with_pd(by_score: Tally, scale: Scale) -> Tally:
-    return Tally(default_probability(scale, -by_score.risk), by_score.good, by_score.bad)
+def with_pd(by_score: ThresholdCounts, scale: Scale) -> ThresholdCounts:
+    return ThresholdCounts(default_probability(scale, -by_score.risk), by_score.good, by_score.bad)
 
 
-def confusion_at(by_score: Tally, cutoff: int | Ints) -> Confusion:
+def confusion_at(by_score: ThresholdCounts, cutoff: int | Ints) -> Confusion:
     """A score under the cut-off is declined, which calls it bad."""
     return Confusion.at(by_score, -cutoff)
 
@@ -97,8 +97,8 @@ def default_costs(counts: ScoreCounts) -> Costs:
 
 def cheapest_cutoff(counts: ScoreCounts, costs: Costs) -> int:
     """Of cut-offs that cost the same, the one that approves most; in a gap between scores, its middle."""
-    tally = counts.by_score()
-    scores = (-tally.risk).astype(int)
+    by_threshold = counts.by_score()
+    scores = (-by_threshold.risk).astype(int)
     cutoffs = np.concatenate([scores[:1], (scores[:-1] + scores[1:]) // 2 + 1, scores[-1:] + 1])
-    cost = confusion_at(tally, cutoffs).cost(costs.accept_bad / costs.reject_good, 1)
+    cost = confusion_at(by_threshold, cutoffs).cost(costs.accept_bad / costs.reject_good, 1)
     return int(cutoffs[np.round(cost, 10).argmin()])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from scorecard.card.characteristic import Statistics
 from scorecard.columns import Floats
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, Coarse
+from scorecard.fitting.coarse_classing import Candidate, CoarseClassing
 from scorecard.selection.decisions import Decision
 
 
@@ -14,7 +14,7 @@ class Term:
     """`risk` is what each of the card's bins adds to the log-odds of bad. Neutral is 0."""
 
     candidate: Candidate
-    coarse: Coarse
+    coarse: CoarseClassing
     risk: Floats
     statistics: Statistics
 

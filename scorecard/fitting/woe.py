@@ -7,9 +7,9 @@ from scorecard.binning import woe
 from scorecard.card.characteristic import Statistics
 from scorecard.columns import Floats
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, Coarse, Rules, best_iv_bins, level_counts
+from scorecard.fitting.coarse_classing import Candidate, CoarseClassing, FitConstraints, best_iv_bins, level_counts
 from scorecard.fitting.terms import Regression, Term
-from scorecard.regression.design import Rows
+from scorecard.regression.design import BinnedDesign
 from scorecard.selection.stepwise import Stepwise
 
 # Akaike's criterion asks a chi-square of 2 of one coefficient. Levels put in order of their own bad rates gain about 1
@@ -18,7 +18,7 @@ _ENTRY, _FOR_EACH_LEVEL = 2.0, 1.5
 _NO_EFFECT = Statistics(chi_square=0, df=1, p_value=1, vif=1, coefficient=0)
 
 
-def fit_woe(candidates: list[Candidate], rows: Rows, sample: Rows, rules: Rules) -> Regression:
+def fit_woe(candidates: list[Candidate], rows: BinnedDesign, sample: BinnedDesign, rules: FitConstraints) -> Regression:
     coarse = [best_iv_bins(candidate, rules.limits) for candidate in candidates]
     risks = [_risk(*pair) for pair in zip(candidates, coarse, strict=True)]
     search, flat = _search(candidates, risks, sample, rules)
@@ -39,7 +39,7 @@ def fit_woe(candidates: list[Candidate], rows: Rows, sample: Rows, rules: Rules)
     return Regression(terms, decisions, intercept, error, _findings(terms, search.separated))
 
 
-def _risk(candidate: Candidate, coarse: Coarse) -> Floats:
+def _risk(candidate: Candidate, coarse: CoarseClassing) -> Floats:
     """Minus each fine bin's final WOE: log-odds of bad, so that the right sign for a coefficient is plus."""
     merged = level_counts(candidate, coarse)
     counts, risk = merged[coarse.levels], -woe.woe(merged)[coarse.levels]
@@ -49,10 +49,15 @@ def _risk(candidate: Candidate, coarse: Coarse) -> Floats:
     return np.where(misled | (np.abs(risk) < 1e-12), 0, risk)
 
 
-def _search(candidates: list[Candidate], risks: list[Floats], sample: Rows, rules: Rules) -> tuple[Stepwise, list[int]]:
+def _search(
+    candidates: list[Candidate], risks: list[Floats], sample: BinnedDesign, rules: FitConstraints
+) -> tuple[Stepwise, list[int]]:
     """Also the forced features that can have no effect: with one bin, or where any would run against their trend."""
     forced = [number for number, each in enumerate(candidates) if each.name in rules.forced]
-    needs = np.array([max(_ENTRY, _FOR_EACH_LEVEL * (each.fine.freedom - 1)) for each in candidates]) + rules.toll
+    needs = (
+        np.array([max(_ENTRY, _FOR_EACH_LEVEL * (each.fine.freedom - 1)) for each in candidates])
+        + rules.selection_penalty
+    )
     while True:
         flat = [number for number in forced if not risks[number].any()]
         search = Stepwise(risks, needs, [number for number in forced if number not in flat], candidates[0].log_odds)

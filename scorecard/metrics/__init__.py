@@ -19,11 +19,11 @@ from scorecard.metrics.confusion import (
 )
 from scorecard.metrics.ranking import auc, average_precision, break_even, gini, ks, precision_recall_curve, roc_curve
 from scorecard.metrics.stability import psi
-from scorecard.metrics.threshold_counts import Tally
+from scorecard.metrics.threshold_counts import ThresholdCounts
 
 __all__ = [
     "Confusion",
-    "Tally",
+    "ThresholdCounts",
     "accuracy",
     "auc",
     "average_precision",

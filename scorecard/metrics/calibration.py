@@ -7,25 +7,25 @@ from numpy.typing import ArrayLike
 from scipy import special
 
 from scorecard.errors import DataError
-from scorecard.metrics.threshold_counts import Tally, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
 
-def brier_of(tally: Tally) -> Any:
-    return _mean(tally, tally.risk**2, (1 - tally.risk) ** 2)
+def brier_of(by_threshold: ThresholdCounts) -> Any:
+    return _mean(by_threshold, by_threshold.risk**2, (1 - by_threshold.risk) ** 2)
 
 
-def log_loss_of(tally: Tally) -> Any:
-    risk = np.clip(tally.risk, np.finfo(float).eps, 1 - np.finfo(float).eps)
-    return _mean(tally, -np.log1p(-risk), -np.log(risk))
+def log_loss_of(by_threshold: ThresholdCounts) -> Any:
+    risk = np.clip(by_threshold.risk, np.finfo(float).eps, 1 - np.finfo(float).eps)
+    return _mean(by_threshold, -np.log1p(-risk), -np.log(risk))
 
 
 def brier(y: ArrayLike, pd: ArrayLike, weight: ArrayLike | None = None) -> float:
     """The mean squared error of the PD."""
-    return brier_of(_probabilities(Tally.of(y, pd, weight)))
+    return brier_of(_probabilities(ThresholdCounts.of(y, pd, weight)))
 
 
 def log_loss(y: ArrayLike, pd: ArrayLike, weight: ArrayLike | None = None) -> float:
-    return log_loss_of(_probabilities(Tally.of(y, pd, weight)))
+    return log_loss_of(_probabilities(ThresholdCounts.of(y, pd, weight)))
 
 
 def jeffreys(rows: ArrayLike, bads: ArrayLike, pd: ArrayLike) -> Any:
@@ -46,11 +46,15 @@ def herfindahl(rows: ArrayLike) -> float:
     return float(((counts / counts.sum()) ** 2).sum())
 
 
-def _mean(tally: Tally, if_good: np.ndarray, if_bad: np.ndarray) -> Any:
-    return (tally.good * if_good + tally.bad * if_bad).sum(axis=-1) / (tally.good + tally.bad).sum(axis=-1)
+def _mean(by_threshold: ThresholdCounts, if_good: np.ndarray, if_bad: np.ndarray) -> Any:
+    return (by_threshold.good * if_good + by_threshold.bad * if_bad).sum(axis=-1) / (
+        by_threshold.good + by_threshold.bad
+    ).sum(axis=-1)
 
 
-def _probabilities(tally: Tally) -> Tally:
-    if tally.risk[-1] < 0 or tally.risk[0] > 1:
-        raise DataError(f"Expected probabilities, but got values from {tally.risk[-1]:g} to {tally.risk[0]:g}.")
-    return tally
+def _probabilities(by_threshold: ThresholdCounts) -> ThresholdCounts:
+    if by_threshold.risk[-1] < 0 or by_threshold.risk[0] > 1:
+        raise DataError(
+            f"Expected probabilities, but got values from {by_threshold.risk[-1]:g} to {by_threshold.risk[0]:g}."
+        )
+    return by_threshold

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from scorecard.metrics.threshold_counts import Tally, as_outcomes, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, as_outcomes, ratio
 
 
 @dataclass(frozen=True)
@@ -20,10 +20,12 @@ class Confusion:
     tp: Any
 
     @classmethod
-    def at(cls, tally: Tally, threshold: Any) -> "Confusion":
+    def at(cls, by_threshold: ThresholdCounts, threshold: Any) -> "Confusion":
         """Calls bad every row whose risk is above the threshold."""
-        called = np.searchsorted(-tally.risk, -np.asarray(threshold), side="left")
-        good, bad = (np.cumsum(np.insert(side, 0, 0, axis=-1), axis=-1) for side in (tally.good, tally.bad))
+        called = np.searchsorted(-by_threshold.risk, -np.asarray(threshold), side="left")
+        good, bad = (
+            np.cumsum(np.insert(side, 0, 0, axis=-1), axis=-1) for side in (by_threshold.good, by_threshold.bad)
+        )
         fp, tp = good.take(called, axis=-1), bad.take(called, axis=-1)
         return cls(good.take(-1, axis=-1) - fp, fp, bad.take(-1, axis=-1) - tp, tp)
 
@@ -69,7 +71,7 @@ class Confusion:
 
 
 def confusion_matrix(y: ArrayLike, called_bad: ArrayLike, weight: ArrayLike | None = None) -> Confusion:
-    return Confusion.at(Tally.of(y, as_outcomes(called_bad, "the calls"), weight), 0.5)
+    return Confusion.at(ThresholdCounts.of(y, as_outcomes(called_bad, "the calls"), weight), 0.5)
 
 
 def accuracy(y: ArrayLike, called_bad: ArrayLike, weight: ArrayLike | None = None) -> float:

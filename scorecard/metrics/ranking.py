@@ -8,52 +8,56 @@ from numpy.typing import ArrayLike
 
 from scorecard.columns import Floats
 from scorecard.errors import DataError
-from scorecard.metrics.threshold_counts import Tally, ratio
+from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
 T = TypeVar("T")
 
 
-def auc_of(tally: Tally) -> Any:
+def auc_of(by_threshold: ThresholdCounts) -> Any:
     """The chance that a bad row has a higher risk than a good one. A tie counts half."""
-    caught = np.cumsum(tally.bad, axis=-1) - tally.bad / 2
-    return (tally.good * caught).sum(axis=-1) / (tally.good.sum(axis=-1) * tally.bad.sum(axis=-1))
+    caught = np.cumsum(by_threshold.bad, axis=-1) - by_threshold.bad / 2
+    return (by_threshold.good * caught).sum(axis=-1) / (by_threshold.good.sum(axis=-1) * by_threshold.bad.sum(axis=-1))
 
 
-def gini_of(tally: Tally) -> Any:
+def gini_of(by_threshold: ThresholdCounts) -> Any:
     """2 × AUC − 1."""
-    return 2 * auc_of(tally) - 1
+    return 2 * auc_of(by_threshold) - 1
 
 
-def ks_of(tally: Tally) -> Any:
+def ks_of(by_threshold: ThresholdCounts) -> Any:
     """The widest gap between the cumulative shares of bad and of good rows."""
-    return np.abs(_share_so_far(tally.bad) - _share_so_far(tally.good)).max(axis=-1)
+    return np.abs(_share_so_far(by_threshold.bad) - _share_so_far(by_threshold.good)).max(axis=-1)
 
 
-def roc_curve_of(tally: Tally) -> tuple[Floats, Floats, Floats]:
+def roc_curve_of(by_threshold: ThresholdCounts) -> tuple[Floats, Floats, Floats]:
     """False and true positive rates and thresholds, from (0, 0). Risk at or above a threshold is called bad."""
     return (
-        np.append(0, _share_so_far(tally.good)),
-        np.append(0, _share_so_far(tally.bad)),
-        np.append(np.inf, tally.risk),
+        np.append(0, _share_so_far(by_threshold.good)),
+        np.append(0, _share_so_far(by_threshold.bad)),
+        np.append(np.inf, by_threshold.risk),
     )
 
 
-def precision_recall_curve_of(tally: Tally) -> tuple[Floats, Floats, Floats]:
+def precision_recall_curve_of(by_threshold: ThresholdCounts) -> tuple[Floats, Floats, Floats]:
     """Precision, recall and threshold, from the highest threshold down."""
-    caught = np.cumsum(tally.bad, axis=-1)
-    return ratio(caught, caught + np.cumsum(tally.good, axis=-1)), _share_so_far(tally.bad), tally.risk
+    caught = np.cumsum(by_threshold.bad, axis=-1)
+    return (
+        ratio(caught, caught + np.cumsum(by_threshold.good, axis=-1)),
+        _share_so_far(by_threshold.bad),
+        by_threshold.risk,
+    )
 
 
-def average_precision_of(tally: Tally) -> Any:
+def average_precision_of(by_threshold: ThresholdCounts) -> Any:
     """The mean precision at the bad rows."""
-    return (precision_recall_curve_of(tally)[0] * tally.bad).sum(axis=-1) / tally.bad.sum(axis=-1)
+    return (precision_recall_curve_of(by_threshold)[0] * by_threshold.bad).sum(axis=-1) / by_threshold.bad.sum(axis=-1)
 
 
-def break_even_of(tally: Tally) -> Any:
+def break_even_of(by_threshold: ThresholdCounts) -> Any:
     """Precision where it equals recall: as many rows are called bad as are bad. Tied rows are taken pro rata."""
-    rows, bads = tally.good + tally.bad, tally.bad.sum(axis=-1, keepdims=True)
+    rows, bads = by_threshold.good + by_threshold.bad, by_threshold.bad.sum(axis=-1, keepdims=True)
     taken = np.clip(bads - (np.cumsum(rows, axis=-1) - rows), 0, rows)
-    return (ratio(tally.bad, rows) * taken / bads).sum(axis=-1)
+    return (ratio(by_threshold.bad, rows) * taken / bads).sum(axis=-1)
 
 
 def _share_so_far(counts: Floats) -> Floats:
@@ -61,12 +65,12 @@ def _share_so_far(counts: Floats) -> Floats:
     return running / running[..., -1:]
 
 
-def _on_rows(measure: Callable[[Tally], T]) -> Callable[..., T]:
+def _on_rows(measure: Callable[[ThresholdCounts], T]) -> Callable[..., T]:
     def on_rows(y: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> T:
-        tally = Tally.of(y, risk, weight)
-        if not tally.has_both:
+        by_threshold = ThresholdCounts.of(y, risk, weight)
+        if not by_threshold.has_both:
             raise DataError(f"{on_rows.__name__} needs both good and bad rows, but y has one class only.")
-        return measure(tally)
+        return measure(by_threshold)
 
     on_rows.__name__ = on_rows.__qualname__ = measure.__name__.removesuffix("_of")
     on_rows.__doc__ = measure.__doc__

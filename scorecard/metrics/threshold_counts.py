@@ -11,7 +11,7 @@ from scorecard.errors import DataError
 
 
 @dataclass(frozen=True)
-class Tally:
+class ThresholdCounts:
     """The weight of good and of bad rows at each distinct risk, riskiest first.
 
     `good` and `bad` may have a row for each bootstrap sample; a measure then gives one figure for each.
@@ -22,7 +22,7 @@ class Tally:
     bad: Floats
 
     @classmethod
-    def of(cls, y: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> "Tally":
+    def of(cls, y: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> "ThresholdCounts":
         bad, values = as_outcomes(y, "y"), _as_numbers(risk, "risk")
         weights = np.ones(len(bad)) if weight is None else _as_numbers(weight, "weight")
         if not len(bad) == len(values) == len(weights):
@@ -32,13 +32,13 @@ class Tally:
         return cls.of_counts(values, weights * ~bad, weights * bad)
 
     @classmethod
-    def of_counts(cls, risk: Floats, good: Floats, bad: Floats) -> "Tally":
+    def of_counts(cls, risk: Floats, good: Floats, bad: Floats) -> "ThresholdCounts":
         """From counts in any order, where risks may repeat."""
         used = good + bad > 0
         levels, index = np.unique(-risk[used], return_inverse=True)
         return cls(-levels, *(np.bincount(index, side[used], len(levels)).astype(float) for side in (good, bad)))
 
-    def __add__(self, other: "Tally") -> "Tally":
+    def __add__(self, other: "ThresholdCounts") -> "ThresholdCounts":
         return self.of_counts(
             np.append(self.risk, other.risk), np.append(self.good, other.good), np.append(self.bad, other.bad)
         )

@@ -9,7 +9,7 @@ from scipy import special
 from scorecard.binning.woe import BAD
 from scorecard.card.card import Card
 from scorecard.card.scale import default_probability
-from scorecard.evaluation.counts import Census
+from scorecard.evaluation.counts import BinAndScoreCounts
 from scorecard.evaluation.drift import Drift, Shift
 from scorecard.evaluation.intervals import auc_variance
 from scorecard.findings import Finding
@@ -25,9 +25,9 @@ _SIGNIFICANCE = 0.005
 _FEWEST_OF_A_CLASS = 5
 
 
-def input_alerts(card: Card, census: Census, drift: Drift, max_psi: float) -> Iterator[Finding]:
+def input_alerts(card: Card, row_counts: BinAndScoreCounts, drift: Drift, max_psi: float) -> Iterator[Finding]:
     """Rows with no score, many rows with neutral points, and distributions that have shifted."""
-    for item, unscored in zip(card.characteristics, census.unscored.tolist(), strict=True):
+    for item, unscored in zip(card.characteristics, row_counts.unscored.tolist(), strict=True):
         if unscored:
             text = f"{counted(unscored, 'row')} could not be scored: not a number, or out of range."
             yield Finding("unscored", text, item.name)

@@ -10,10 +10,10 @@ from scorecard.card.card import Card
 from scorecard.card.scorer import Scorer
 from scorecard.data.parsing.arrow import is_text
 from scorecard.data.parsing.categories import parse_categories
-from scorecard.data.parsing.numbers import Marks, Style
+from scorecard.data.parsing.numbers import DecimalHints, NumberFormat
 from scorecard.data.sources.base import Batch
 from scorecard.engines.local import total
-from scorecard.evaluation.counts import Census, Observed, rare_in_batch, take_census
+from scorecard.evaluation.counts import BinAndScoreCounts, Observed, rare_in_batch, take_census
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding, by_level
 from scorecard.monitoring.alerts import input_alerts
@@ -24,20 +24,20 @@ from scorecard.wording import counted
 class Scored:
     """Counts of the rows that have been through the card. Every row weighs 1."""
 
-    census: Census
-    marks: dict[str, Marks]
+    row_counts: BinAndScoreCounts
+    decimal_hints: dict[str, DecimalHints]
 
     def __add__(self, other: "Scored") -> "Scored":
         return Scored(**total([vars(self), vars(other)]))
 
     def summary(self, card: Card) -> list[str]:
-        by_score = self.census.scores
+        by_score = self.row_counts.scores
         scored, approved = int(by_score.weight.sum()), int(by_score.weight[by_score.scores >= card.cutoff].sum())
         lines = [
-            f"Scored {scored:,} of {counted(self.census.rows, 'row')}: {approved:,} approved, "
+            f"Scored {scored:,} of {counted(self.row_counts.rows, 'row')}: {approved:,} approved, "
             f"{scored - approved:,} declined."
         ]
-        for table, counts in zip(card.scorer.tables, self.census.bins, strict=True):
+        for table, counts in zip(card.scorer.tables, self.row_counts.bins, strict=True):
             lines += [
                 f"- {flag} ({counted(int(rows), 'row')})"
                 for flag, rows in zip(table.flags, counts.sum(axis=1), strict=True)
@@ -46,13 +46,13 @@ class Scored:
         return lines
 
     def findings(self, card: Card, max_psi: float) -> list[Finding]:
-        return by_level(input_alerts(card, self.census, measure_drift(card, self.census), max_psi))
+        return by_level(input_alerts(card, self.row_counts, measure_drift(card, self.row_counts), max_psi))
 
 
 def score_batch(
-    batch: Batch, scorer: Scorer, style: Style, id_column: str | None, *, points: bool = False
+    batch: Batch, scorer: Scorer, number_format: NumberFormat, id_column: str | None, *, points: bool = False
 ) -> tuple[pa.Table, Scored]:
-    coded = scorer.code(batch, style)
+    coded = scorer.code(batch, number_format)
     table = scorer.results(coded.codes, reasons=True)
     if points:
         for item, each, codes in zip(scorer.items, scorer.tables, coded.codes, strict=True):
@@ -60,8 +60,8 @@ def score_batch(
             table = table.append_column(f"points_{item.name}", column)
     table = _with_id(table, id_column, _ids(batch.column(id_column)) if id_column else None)
     no_outcome = np.zeros(len(table), bool)
-    rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, style))
-    return table, Scored(take_census(scorer, rows), coded.marks)
+    rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, number_format))
+    return table, Scored(take_census(scorer, rows), coded.decimal_hints)
 
 
 def _ids(raw: pa.Array) -> pa.Array:

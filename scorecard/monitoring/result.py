@@ -10,14 +10,14 @@ import numpy as np
 from scorecard.card.card import Card
 from scorecard.columns import Floats
 from scorecard.data.parsing.dates import DateFormat, distinct_days, find_format, parse_dates
-from scorecard.data.parsing.numbers import Marks, Style, parse_numbers
+from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers
 from scorecard.data.parsing.outcomes import describe, read_outcomes
-from scorecard.data.scoring_input import Incoming
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.base import Batch
 from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.evaluation.bands import Calibration, calibrate
-from scorecard.evaluation.counts import Census, Observed, by_period, census_by_month, rare_in_batch
+from scorecard.evaluation.counts import BinAndScoreCounts, Observed, by_period, count_by_month, rare_in_batch
 from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
 from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
@@ -37,8 +37,8 @@ class Monitoring:
     """
 
     card: Card
-    census: Census
-    periods: dict[str, Census]
+    row_counts: BinAndScoreCounts
+    periods: dict[str, BinAndScoreCounts]
     outcomes: Counter[str]
     other: int
     max_psi: float
@@ -47,16 +47,16 @@ class Monitoring:
 
     @cached_property
     def drift(self) -> Drift:
-        return measure_drift(self.card, self.census)
+        return measure_drift(self.card, self.row_counts)
 
     @cached_property
     def performance(self) -> Performance | None:
-        known = self.census.outcomes
+        known = self.row_counts.outcomes
         return measure(self.card, known, resamples=_RESAMPLES) if known.has_both else None
 
     @cached_property
     def calibration(self) -> Calibration | None:
-        return calibrate(self.card, self.census.outcomes) if self.census.outcomes.weight.any() else None
+        return calibrate(self.card, self.row_counts.outcomes) if self.row_counts.outcomes.weight.any() else None
 
     @property
     def breaches(self) -> list[Shift]:
@@ -72,20 +72,21 @@ class Monitoring:
         return by_level([*self._drift_findings(), *self._outcome_findings(), *self._period_findings()])
 
     def _drift_findings(self) -> Iterator[Finding]:
-        yield from input_alerts(self.card, self.census, self.drift, self.max_psi)
+        yield from input_alerts(self.card, self.row_counts, self.drift, self.max_psi)
         for shift in sorted(self.drift.shifts, key=lambda shift: -shift.psi):
             if shift.exceeds(WATCH) and not shift.exceeds(self.max_psi):
                 yield Finding("watch", f"PSI is {shift.psi:.3f}. {largest_move(shift)}", shift.name)
         if any(shift.status == "too few rows" for shift in self.drift.shifts):
             yield Finding(
-                "few_rows", f"Some PSIs are above 0.1, but chance gives as much on {counted(self.census.rows, 'row')}."
+                "few_rows",
+                f"Some PSIs are above 0.1, but chance gives as much on {counted(self.row_counts.rows, 'row')}.",
             )
 
     def _period_findings(self) -> Iterator[Finding]:
         """Shifts that the whole file's PSI hides."""
         known, periods = {shift.name for shift in self.breaches}, defaultdict(list)
-        for period, census in self.periods.items():
-            for shift in measure_drift(self.card, census).shifts:
+        for period, row_counts in self.periods.items():
+            for shift in measure_drift(self.card, row_counts).shifts:
                 if shift.exceeds(self.max_psi) and shift.name not in known:
                     periods[shift.name].append(period)
         for name, when in periods.items():
@@ -93,7 +94,7 @@ class Monitoring:
 
     def _outcome_findings(self) -> Iterator[Finding]:
         # One value alone, such as Current, is a book too young for outcomes. Several are outcomes under new labels.
-        if self.other and len(self.outcomes) > 1 and not self.census.outcomes.weight.any():
+        if self.other and len(self.outcomes) > 1 and not self.row_counts.outcomes.weight.any():
             text = (
                 f"No outcome is bad ({listed(self.card.target.bad)}) or good, so Gini and the PDs were not checked. "
                 f"The values found are {describe(self.outcomes)}."
@@ -105,9 +106,9 @@ class Monitoring:
                 f"{describe(self.outcomes)}."
             )
             yield Finding("other_outcomes", text)
-        if too_low := pd_alert(self.card, self.census.outcomes, self.max_odds_ratio):
+        if too_low := pd_alert(self.card, self.row_counts.outcomes, self.max_odds_ratio):
             yield too_low
-        if collapsed := gini_alert(self.census.outcomes, self.development_gini, self.min_gini_ratio):
+        if collapsed := gini_alert(self.row_counts.outcomes, self.development_gini, self.min_gini_ratio):
             yield collapsed
         elif self.performance and self.performance.intervals and (before := self.development_gini) is not None:
             if self.performance.intervals["gini"][1] < before:
@@ -123,31 +124,33 @@ class Monitoring:
 
 def monitor(
     card: Card,
-    incoming: Incoming,
+    scoring_input: ScoringInput,
     engine: Engine,
     max_psi: float,
     *,
     min_gini_ratio: float = MIN_GINI_RATIO,
     max_odds_ratio: float = MAX_ODDS_RATIO,
 ) -> Monitoring:
-    source, date = incoming.source, incoming.optional(incoming.reading.date)
+    source, date = scoring_input.source, scoring_input.optional(scoring_input.reading.date)
     form = None
     if date:
-        days = engine.run(partial(_days, name=date, missing=incoming.style.missing), source.work_for(engine, [date]))
-        form = find_format(date, set().union(*days), incoming.reading.date_format)
-    target, weight = incoming.optional(card.target.column), incoming.optional(incoming.reading.weight)
-    counter = _Counter(card, source.title, incoming.style, target, weight, date, form)
+        days = engine.run(
+            partial(_days, name=date, missing=scoring_input.number_format.missing), source.work_for(engine, [date])
+        )
+        form = find_format(date, set().union(*days), scoring_input.reading.date_format)
+    target, weight = scoring_input.optional(card.target.column), scoring_input.optional(scoring_input.reading.weight)
+    counter = _Counter(card, source.title, scoring_input.number_format, target, weight, date, form)
     names = [*card.features, *filter(None, (target, weight, date))]
     results = list(engine.run(counter, source.work_for(engine, names)))
     if not results:
         raise DataError(f"{source.title} has no rows of data.")
-    monthly, marks, outcomes, other = total(results)
-    incoming.check(marks)
-    census = total(monthly.values())
-    if not census.weight:
+    monthly, decimal_hints, outcomes, other = total(results)
+    scoring_input.check(decimal_hints)
+    row_counts = total(monthly.values())
+    if not row_counts.weight:
         raise DataError(f"{source.title}: every weight in {weight} is 0.")
     periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
-    return Monitoring(card, census, periods, outcomes, other, max_psi, min_gini_ratio, max_odds_ratio)
+    return Monitoring(card, row_counts, periods, outcomes, other, max_psi, min_gini_ratio, max_odds_ratio)
 
 
 def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
@@ -158,27 +161,27 @@ def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
 class _Counter:
     card: Card
     title: str
-    style: Style
+    number_format: NumberFormat
     target: str | None
     weight: str | None
     date: str | None
     form: DateFormat | None
 
-    def __call__(self, batch: Batch) -> tuple[dict[int, Census], dict[str, Marks], Counter[str], int]:
-        coded, none = self.card.scorer.code(batch, self.style), np.zeros(len(batch), bool)
+    def __call__(self, batch: Batch) -> tuple[dict[int, BinAndScoreCounts], dict[str, DecimalHints], Counter[str], int]:
+        coded, none = self.card.scorer.code(batch, self.number_format), np.zeros(len(batch), bool)
         bad, known, found, other = none, none, Counter[str](), 0
         if self.target:
-            outcomes = read_outcomes(batch.column(self.target), self.card.target, self.style.missing)
+            outcomes = read_outcomes(batch.column(self.target), self.card.target, self.number_format.missing)
             bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
             other = int((~known & ~outcomes.blank).sum())
-        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.style)
+        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format)
         rows = Observed(coded.codes, bad, known, self._weights(batch), rare)
-        return census_by_month(self.card.scorer, rows, self._dates(batch)), coded.marks, found, other
+        return count_by_month(self.card.scorer, rows, self._dates(batch)), coded.decimal_hints, found, other
 
     def _weights(self, batch: Batch) -> Floats | None:
         if not self.weight:
             return None
-        weights = parse_numbers(batch.column(self.weight), self.style).values
+        weights = parse_numbers(batch.column(self.weight), self.number_format).values
         self._refuse(
             batch, self.weight, np.flatnonzero(~((weights >= 0) & (weights < np.inf))), "a weight of 0 or more. Mend it"
         )
@@ -187,7 +190,7 @@ class _Counter:
     def _dates(self, batch: Batch) -> Floats | None:
         if not self.date or not self.form:
             return None
-        dates = parse_dates(batch.column(self.date), self.form, self.style.missing)
+        dates = parse_dates(batch.column(self.date), self.form, self.number_format.missing)
         self._refuse(batch, self.date, dates.strays, "a date. Mend it, or set data.date_format")
         return dates.values
 

@@ -11,9 +11,9 @@ from scorecard.binning.bins import Bins
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Ints, Mask
 from scorecard.data.sample import Totals, drawn
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import Engine, LocalEngine, total
-from scorecard.regression.solver import Design, Moments, row_terms
+from scorecard.regression.solver import Design, LikelihoodDerivatives, row_terms
 
 # Of each class. The choice of features and bins is made on so many rows; the points are then fitted on all.
 SAMPLE_ROWS = 40_000
@@ -35,7 +35,7 @@ class CodedChunk:
 
 
 @dataclass(frozen=True)
-class Rows:
+class BinnedDesign:
     """`sizes` are the numbers of bins."""
 
     engine: Engine
@@ -43,14 +43,14 @@ class Rows:
     sizes: list[int]
 
     @classmethod
-    def of(cls, book: Book, bins: dict[str, Bins], unit: float) -> "Rows":
-        chunks = book.engine.hold(partial(_code, bins=bins, unit=unit), book.chunks)
-        return cls(book.engine, chunks, [each.size for each in bins.values()])
+    def of(cls, table: Table, bins: dict[str, Bins], unit: float) -> "BinnedDesign":
+        chunks = table.engine.hold(partial(_code, bins=bins, unit=unit), table.chunks)
+        return cls(table.engine, chunks, [each.size for each in bins.values()])
 
     def counts(self) -> list[Floats]:
         return total(self.engine.run(partial(_counts, sizes=self.sizes), self.chunks))
 
-    def sample(self, totals: Totals) -> "Rows":
+    def sample(self, totals: Totals) -> "BinnedDesign":
         """In this process: at most about SAMPLE_ROWS of each class, weighted to stand for all."""
         parts = list(self.engine.run(partial(_pick, rates=np.minimum(SAMPLE_ROWS / totals.rows, 1)), self.chunks))
         codes = np.concatenate([part.codes for part in parts], axis=1)
@@ -59,18 +59,18 @@ class Rows:
         )
         pieces = np.array_split(np.argsort(draw), max(1, round(len(draw) / _SAMPLE_CHUNK)))
         chunks = [CodedChunk(codes.take(rows, axis=1), bad[rows], weight[rows], draw[rows]) for rows in pieces]
-        return Rows(LocalEngine(), chunks, self.sizes)
+        return BinnedDesign(LocalEngine(), chunks, self.sizes)
 
-    def only(self, features: list[int]) -> "Rows":
+    def only(self, features: list[int]) -> "BinnedDesign":
         if features == list(range(len(self.sizes))):
             return self
         chunks = self.engine.hold(partial(_only, features=features), self.chunks)
-        return Rows(self.engine, chunks, [self.sizes[feature] for feature in features])
+        return BinnedDesign(self.engine, chunks, [self.sizes[feature] for feature in features])
 
-    def recoded(self, into: dict[int, Ints]) -> "Rows":
+    def recoded(self, into: dict[int, Ints]) -> "BinnedDesign":
         """These features only, each with its bins merged as its array says."""
         chunks = self.engine.hold(partial(_recode, into=into), self.chunks)
-        return Rows(self.engine, chunks, [int(codes.max()) + 1 for codes in into.values()])
+        return BinnedDesign(self.engine, chunks, [int(codes.max()) + 1 for codes in into.values()])
 
     def indicators(self) -> Design:
         """An intercept, then a coefficient for every bin of every feature."""
@@ -91,7 +91,7 @@ class Rows:
         spread = np.sqrt(np.diag(covariance))
         return np.diag(np.linalg.inv(covariance / np.outer(spread, spread) + 1e-12 * np.eye(len(spread))))
 
-    def _total(self, function: Any) -> Moments:
+    def _total(self, function: Any) -> LikelihoodDerivatives:
         return total(self.engine.run(function, self.chunks))
 
 
@@ -121,7 +121,7 @@ def _recode(chunk: CodedChunk, into: dict[int, Ints]) -> CodedChunk:
     return replace(chunk, codes=np.array(codes))
 
 
-def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, inform: bool) -> Moments:
+def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, inform: bool) -> LikelihoodDerivatives:
     matrix = np.ones((len(values) + 1, len(chunk.bad)))
     for row, table, codes in zip(matrix[1:], values, chunk.codes, strict=True):
         table.take(codes, out=row, mode="clip")
@@ -129,10 +129,10 @@ def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, i
     gradient = matrix @ residual
     if inform:
         matrix *= np.sqrt(variance)
-    return Moments(log_likelihood, gradient, matrix @ matrix.T if inform else None)
+    return LikelihoodDerivatives(log_likelihood, gradient, matrix @ matrix.T if inform else None)
 
 
-def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> Moments:
+def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> LikelihoodDerivatives:
     starts = np.cumsum([1, *sizes])
     columns = chunk.codes + starts[:-1, None]
     log_likelihood, residual, variance = row_terms(beta[0] + beta.take(columns).sum(axis=0), chunk.bad, chunk.weights())
@@ -142,7 +142,9 @@ def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform
             *(np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)),
         ]
     )
-    return Moments(log_likelihood, gradient, _indicator_information(columns, starts, variance) if inform else None)
+    return LikelihoodDerivatives(
+        log_likelihood, gradient, _indicator_information(columns, starts, variance) if inform else None
+    )
 
 
 def _indicator_information(columns: Ints, starts: Ints, variance: Floats) -> Floats:

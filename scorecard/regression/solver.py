@@ -13,21 +13,23 @@ _MAX_HALVINGS = 20
 
 
 @dataclass(frozen=True)
-class Moments:
+class LikelihoodDerivatives:
     """The log-likelihood, its gradient and, if asked for, the information (minus its Hessian). They add over chunks."""
 
     log_likelihood: float
     gradient: Floats
     information: Floats | None
 
-    def __add__(self, other: "Moments") -> "Moments":
+    def __add__(self, other: "LikelihoodDerivatives") -> "LikelihoodDerivatives":
         information = (
             None if self.information is None or other.information is None else self.information + other.information
         )
-        return Moments(self.log_likelihood + other.log_likelihood, self.gradient + other.gradient, information)
+        return LikelihoodDerivatives(
+            self.log_likelihood + other.log_likelihood, self.gradient + other.gradient, information
+        )
 
 
-Design = Callable[[Floats, bool], Moments]
+Design = Callable[[Floats, bool], LikelihoodDerivatives]
 """Takes the coefficients and whether the information is wanted."""
 
 
@@ -56,40 +58,40 @@ def solve(
     Information costs far more than a gradient, so it is renewed only while the steps are not shrinking fast.
     One that is passed in, such as a sample's, serves for the first steps.
     """
-    beta, moments = start, design(start, information is None)
+    beta, derivatives = start, design(start, information is None)
     factor, last, converged = None, np.inf, False
     for _ in range(_MAX_STEPS):
-        if moments.information is not None or factor is None:
-            information = information if moments.information is None else moments.information
+        if derivatives.information is not None or factor is None:
+            information = information if derivatives.information is None else derivatives.information
             assert information is not None
             factor = _factor(information + penalty)
-        step = linalg.cho_solve(factor, moments.gradient - penalty @ beta, check_finite=False)
+        step = linalg.cho_solve(factor, derivatives.gradient - penalty @ beta, check_finite=False)
         size = float(np.abs(step).max())
         if converged := size < tolerance:
             beta = beta + step
             break
-        beta, moments = _advance(design, beta, step, moments, penalty, renew=size > min(0.3, 0.3 * last))
+        beta, derivatives = _advance(design, beta, step, derivatives, penalty, renew=size > min(0.3, 0.3 * last))
         last = size
     assert information is not None and factor is not None
     return Solution(beta, _inverse(factor[0]), information, converged)
 
 
 def _advance(
-    design: Design, beta: Floats, step: Floats, now: Moments, penalty: Floats, *, renew: bool
-) -> tuple[Floats, Moments]:
+    design: Design, beta: Floats, step: Floats, now: LikelihoodDerivatives, penalty: Floats, *, renew: bool
+) -> tuple[Floats, LikelihoodDerivatives]:
     before = now.log_likelihood - beta @ penalty @ beta / 2
     for halvings in range(_MAX_HALVINGS):
         trial = beta + step / 2**halvings
-        moments = design(trial, renew)
-        if moments.log_likelihood - trial @ penalty @ trial / 2 >= before - 1e-9 * abs(before):
+        derivatives = design(trial, renew)
+        if derivatives.log_likelihood - trial @ penalty @ trial / 2 >= before - 1e-9 * abs(before):
             break
-    return trial, moments
+    return trial, derivatives
 
 
 def _factor(matrix: Floats) -> tuple[Floats, bool]:
     # The tiny ridge keeps collinear columns solvable and is far below any figure that is reported.
-    steadied = matrix + np.diag(1e-12 * np.diag(matrix) + 1e-12)
-    return linalg.cho_factor(steadied, lower=True, overwrite_a=True, check_finite=False)
+    ridged = matrix + np.diag(1e-12 * np.diag(matrix) + 1e-12)
+    return linalg.cho_factor(ridged, lower=True, overwrite_a=True, check_finite=False)
 
 
 def _inverse(lower: Floats) -> Floats:

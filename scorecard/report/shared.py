@@ -14,7 +14,7 @@ from scorecard.binning import woe
 from scorecard.card.card import Card
 from scorecard.evaluation.bands import Calibration
 from scorecard.evaluation.changes import flattened
-from scorecard.evaluation.counts import Census
+from scorecard.evaluation.counts import BinAndScoreCounts
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding
 from scorecard.metrics.ranking import gini_of
@@ -84,21 +84,24 @@ def calibration_plot(calibration: Calibration, title: str) -> Plot:
     return Plot(partial(plots.calibration, title=title, predicted=predicted, observed=observed, too_low=p_value < 0.05))
 
 
-def period_table(card: Card, periods: Mapping[str, Census], bad_factor: float = 1.0) -> pd.DataFrame:
+def period_table(card: Card, periods: Mapping[str, BinAndScoreCounts], bad_factor: float = 1.0) -> pd.DataFrame:
     table = pd.DataFrame(
-        [{"period": name, **dict(_period_figures(card, census, bad_factor))} for name, census in periods.items()]
+        [
+            {"period": name, **dict(_period_figures(card, row_counts, bad_factor))}
+            for name, row_counts in periods.items()
+        ]
     )
     return table.reindex(columns=["period", "rows", "mean_score", "psi", "status", "bad_rate", "gini"]).dropna(
         axis=1, how="all"
     )
 
 
-def _period_figures(card: Card, census: Census, bad_factor: float) -> Iterator[tuple[str, Any]]:
-    yield "rows", census.rows
-    if shift := measure_drift(card, census, bad_factor).score:
-        yield "mean_score", np.average(census.scores.scores, weights=census.scores.weight @ [1, bad_factor])
+def _period_figures(card: Card, row_counts: BinAndScoreCounts, bad_factor: float) -> Iterator[tuple[str, Any]]:
+    yield "rows", row_counts.rows
+    if shift := measure_drift(card, row_counts, bad_factor).score:
+        yield "mean_score", np.average(row_counts.scores.scores, weights=row_counts.scores.weight @ [1, bad_factor])
         yield from (("psi", shift.psi), ("status", shift.status))
-    outcomes = census.outcomes.reweighted(bad_factor)
+    outcomes = row_counts.outcomes.reweighted(bad_factor)
     if outcomes.weight.any():
         yield "bad_rate", outcomes.weight[:, woe.BAD].sum() / outcomes.weight.sum()
     if outcomes.has_both:

@@ -14,7 +14,7 @@ from scorecard.binning.special import suspected_codes
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Text
 from scorecard.config.settings import Feature, Settings
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.labels import name_key
 from scorecard.screening.date_like import dates_in_numbers, dates_in_text
 from scorecard.screening.identifiers import identifying_numbers, identifying_text
@@ -82,9 +82,9 @@ def numeric_codes(labels: tuple[str, ...]) -> tuple[float, ...]:
     return tuple(dict.fromkeys(map(float, labels)))
 
 
-def count_features(book: Book, profiles: dict[str, Profile]) -> dict[str, Floats | LevelCounts]:
+def count_features(table: Table, profiles: dict[str, Profile]) -> dict[str, Floats | LevelCounts]:
     grids = {name: found.grid for name, found in profiles.items() if found.counted}
-    return book.total(partial(_count_chunk, grids=grids))
+    return table.total(partial(_count_chunk, grids=grids))
 
 
 def _count_chunk(chunk: Chunk, grids: dict[str, Bins | None]) -> dict[str, Floats | LevelCounts]:

@@ -14,7 +14,7 @@ from scorecard.data.table import Chunk
 from scorecard.findings import Finding
 from scorecard.labels import number_label
 from scorecard.metrics.ranking import auc_of
-from scorecard.metrics.threshold_counts import Tally
+from scorecard.metrics.threshold_counts import ThresholdCounts
 from scorecard.screening.counting import Profile, case_twins
 from scorecard.screening.feature import BANDS, SUSPICIOUS, FeatureScreen
 from scorecard.screening.leaks import leak_in_levels, leak_in_numbers
@@ -41,12 +41,12 @@ def separation(counts: Floats) -> float:
     rate = totals[woe.BAD] / totals.sum()
     small = rows * min(rate, 1 - rate) < 2 - 1e-9
     pooled = np.vstack([counts[~small], counts[small].sum(axis=0)])
-    best = auc_of(Tally.of_counts(np.nan_to_num(woe.bad_rate(pooled)), *pooled.T))
+    best = auc_of(ThresholdCounts.of_counts(np.nan_to_num(woe.bad_rate(pooled)), *pooled.T))
     if not counts[small].any():
         return float(best)
     good, bad, none = *counts.T, np.zeros(len(counts))
     others = np.append(bad + rate, np.maximum(bad - 1, 0) + rate) / np.tile(np.maximum(rows, 1), 2)
-    return float(max(best, auc_of(Tally.of_counts(others, np.append(good, none), np.append(none, bad)))))
+    return float(max(best, auc_of(ThresholdCounts.of_counts(others, np.append(good, none), np.append(none, bad)))))
 
 
 def flagged(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chunk) -> FeatureScreen:

@@ -122,7 +122,10 @@ def _in_values(counts: Floats, totals: Floats, values: np.ndarray) -> str:
         labels = ("blank" if place == MISSING else _label(values[place]) for place in common[marks_bads])
         marks[f"A value of {listed(labels, 4)}"] = np.array([good @ marks_goods, bad @ marks_bads])
     passed = _VALUES.passed(np.array(list(marks.values())), totals)
-    return next((_worded(mark, marks[mark], totals) for mark, leaks in zip(marks, passed, strict=True) if leaks), "")
+    return next(
+        (_worded(mark, marks[mark], totals) for mark, leaks in zip(marks, passed, strict=True) if leaks),
+        "",
+    )
 
 
 def _label(value: str | float) -> str:

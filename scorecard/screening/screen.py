@@ -12,7 +12,7 @@ from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
 from scorecard.config.settings import Feature, Settings
 from scorecard.data.sample import Totals, sample, totals
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
@@ -71,7 +71,7 @@ class Screening:
         return repr(self.summary[["iv", "band", "flags"]]) if self.features else "Screening of no features"
 
 
-def screen_book(train: Book, test: Book | None, settings: Settings, *, sensitivity: bool = True) -> Screening:
+def screen_table(train: Table, test: Table | None, settings: Settings, *, sensitivity: bool = True) -> Screening:
     """Without `sensitivity`, IV is not worked out for other numbers of bins; no decision depends on those."""
     names, found = sorted(train.kinds), totals(train)
     sizes = {settings.screening.bins, *(SENSITIVITY_BINS if sensitivity else SENSITIVITY_BINS[-1:])}
@@ -94,13 +94,13 @@ def _sample_rows(features: int) -> int:
 
 
 def _screens(
-    names: list[str], train: Book, test: Book | None, rows: Chunk, settings: Settings, sizes: set[int], known: Totals
+    names: list[str], train: Table, test: Table | None, rows: Chunk, settings: Settings, sizes: set[int], known: Totals
 ) -> dict[str, FeatureScreen]:
     engine = LocalEngine(None if len(rows) >= _ROWS_FOR_THREADS else 1)
     profiles = dict(
         zip(names, engine.run(partial(profile, sample=rows, settings=settings, sizes=sizes), names), strict=True)
     )
-    sides = [count_features(book, profiles) for book in (train, test) if book is not None]
+    sides = [count_features(table, profiles) for table in (train, test) if table is not None]
 
     def screened(name: str) -> FeatureScreen:
         build = _numeric if profiles[name].grid else _categorical

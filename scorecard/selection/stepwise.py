@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorecard.columns import Floats
-from scorecard.regression.design import Rows
+from scorecard.regression.design import BinnedDesign
 from scorecard.regression.solver import Solution, solve
 from scorecard.selection.decisions import Decision, one_bin, weak_or_crowded, wrong_sign
 
@@ -27,7 +27,7 @@ class Stepwise:
         self.scores = np.zeros(len(risks))
         self.separated = False
 
-    def search(self, sample: Rows, most: int) -> None:
+    def search(self, sample: BinnedDesign, most: int) -> None:
         if self.chosen:
             self._refit(sample, _ROUGH)
         while True:
@@ -39,7 +39,7 @@ class Stepwise:
             self.chosen.append(best)
             self._prune(sample, _ROUGH)
 
-    def finish(self, rows: Rows) -> Solution:
+    def finish(self, rows: BinnedDesign) -> Solution:
         self._prune(rows, _EXACT)
         return self._refit(rows, _EXACT)  # once more, for the information at the optimum itself
 
@@ -55,7 +55,7 @@ class Stepwise:
     def _columns(self) -> list[int]:
         return [0, *(number + 1 for number in self.chosen)]
 
-    def _refit(self, rows: Rows, tolerance: float) -> Solution:
+    def _refit(self, rows: BinnedDesign, tolerance: float) -> Solution:
         """Where the classes separate, plain coefficients grow without end, and a ridge holds them."""
         design = rows.only(self.chosen).valued([self.risks[number] for number in self.chosen])
         ridge = np.diag([0] + [_RIDGE] * len(self.chosen))
@@ -67,7 +67,7 @@ class Stepwise:
         self.beta[self._columns()] = solution.coefficients
         return solution
 
-    def _prune(self, rows: Rows, tolerance: float) -> None:
+    def _prune(self, rows: BinnedDesign, tolerance: float) -> None:
         while True:
             solution = self._refit(rows, tolerance)
             z = solution.coefficients[1:] / np.sqrt(np.diag(solution.covariance)[1:])
@@ -80,7 +80,7 @@ class Stepwise:
                 wrong_sign(figure) if figure < 0 else weak_or_crowded(figure**2, False, 0)
             )
 
-    def _score_tests(self, sample: Rows) -> Floats:
+    def _score_tests(self, sample: BinnedDesign) -> Floats:
         """For each feature that may still enter, the z of adding it; 0 for the others."""
         moments = sample.valued(self.risks)(self.beta, True)
         assert moments.information is not None

@@ -63,8 +63,8 @@ class Starter:
 
 
 def starter_config(source: Source, dataset: Dataset, path: str, output: str) -> Starter:
-    settings, names = dataset.plan.settings, list(dataset.book.kinds)
-    rows = sample(dataset.book, names, _SAMPLE_ROWS)
+    settings, names = dataset.plan.settings, list(dataset.table.kinds)
+    rows = sample(dataset.table, names, _SAMPLE_ROWS)
     profiles = {name: profile(name, rows, settings, set()) for name in names}
     data = {"path": path, **settings.data.model_dump(mode="json", exclude_defaults=True)}
     lines = ["# Written by `scorecard init`. Check the guesses below, then give this file to `scorecard run`.", "data:"]
@@ -77,7 +77,7 @@ def starter_config(source: Source, dataset: Dataset, path: str, output: str) -> 
         del profiles[identifier]
     # Settings for a column show that the analyst means it as a feature.
     unset = [name for name in profiles if name not in settings.features]
-    weights = guess_weight(dataset.book, rows, unset, wanted=not settings.data.weight)
+    weights = guess_weight(dataset.table, rows, unset, wanted=not settings.data.weight)
     if weights.weight:
         about = "looks like a sampling weight; if it is not, remove data.weight"
         lines.append(f"  {_entry('weight', weights.weight)}  # {about}")
@@ -97,7 +97,7 @@ def starter_config(source: Source, dataset: Dataset, path: str, output: str) -> 
     target = {key: value[0] if isinstance(value, list) and len(value) == 1 else value for key, value in target.items()}
     lines += [
         "",
-        f"{_entry('target', target)}  # {dataset.lots.bad.mean():.1%} of {len(dataset.book):,} rows are bad",
+        f"{_entry('target', target)}  # {dataset.split_keys.bad.mean():.1%} of {len(dataset.table):,} rows are bad",
         "",
     ]
     doubts = {name: _doubts(name, dataset, rows, found, weights) for name, found in profiles.items()}
@@ -152,13 +152,13 @@ def _doubts(name: str, dataset: Dataset, rows: Chunk, found: Profile, weights: W
         return [_Doubt.UNUSED_WEIGHT]
     if found.identifier:
         return [_Doubt.IDENTIFIER]
-    evidence, guessed = dataset.evidence[name], not dataset.plan.settings.feature(name).kind
-    as_categories = guessed and dataset.book.kinds[name] == "categorical"
-    mostly_numbers = evidence.numbers > evidence.words
+    type_stats, guessed = dataset.type_stats[name], not dataset.plan.settings.feature(name).kind
+    as_categories = guessed and dataset.table.kinds[name] == "categorical"
+    mostly_numbers = type_stats.numbers > type_stats.words
     applies = {
         _Doubt.SPECIAL: bool(found.codes),
-        _Doubt.PADDED: as_categories and evidence.codes and mostly_numbers,
-        _Doubt.MIXED: as_categories and evidence.words > 0 and (mostly_numbers or len(evidence.distinct) > 1),
+        _Doubt.PADDED: as_categories and type_stats.codes and mostly_numbers,
+        _Doubt.MIXED: as_categories and type_stats.words > 0 and (mostly_numbers or len(type_stats.distinct) > 1),
         _Doubt.SMALL_NUMBERS: guessed and not _QUANTITY.search(name) and _may_be_codes(rows.read(name), found.codes),
         _Doubt.MAYBE_WEIGHT: name in weights.doubtful,
     }
@@ -177,7 +177,7 @@ def _feature_lines(dataset: Dataset, profiles: dict[str, Profile], doubts: dict[
     lines = []
     for name, found in profiles.items():
         given = dataset.plan.settings.feature(name).model_dump(mode="json", exclude_defaults=True)
-        settings: dict[str, Any] = {"type": dataset.book.kinds[name], **given}
+        settings: dict[str, Any] = {"type": dataset.table.kinds[name], **given}
         if _Doubt.SPECIAL in doubts[name]:
             settings["special"] = [*given.get("special", ()), *found.codes]
         if _Doubt.UNUSED_WEIGHT in doubts[name]:

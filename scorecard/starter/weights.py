@@ -8,7 +8,7 @@ import numpy as np
 
 from scorecard.columns import Floats, Mask
 from scorecard.data.parsing.type_stats import FEW_VALUES
-from scorecard.data.table import Book, Chunk
+from scorecard.data.table import Chunk, Table
 
 _WEIGHT = re.compile(r"weight(s|ing)?(?!ed)|wgh?ts?|(?<![a-z])wts?(?![a-z])|^w$|^_?freq_?$")
 _OF_SAMPLING = re.compile(
@@ -29,11 +29,11 @@ class WeightGuess:
     """They stay candidates."""
 
 
-def guess_weight(book: Book, rows: Chunk, names: list[str], *, wanted: bool) -> WeightGuess:
+def guess_weight(table: Table, rows: Chunk, names: list[str], *, wanted: bool) -> WeightGuess:
     """`rows` is a sample of the book. A weight is not `wanted` where the analyst has named one."""
     guess = WeightGuess()
     for name in names:
-        if book.kinds[name] != "numeric" or not _WEIGHT.search(name.lower()):
+        if table.kinds[name] != "numeric" or not _WEIGHT.search(name.lower()):
             continue
         values, qualifier = rows.read(name), re.sub(r"[^a-z]", "", _WEIGHT.sub("", name.lower()))
         assert isinstance(values, np.ndarray)
@@ -41,7 +41,7 @@ def guess_weight(book: Book, rows: Chunk, names: list[str], *, wanted: bool) -> 
         by_outcome = _follows_outcome(values, rows.bad)
         bare = not qualifier and name.lower().strip("_") not in ("w", "freq")
         likely = by_name or (by_outcome and not _OF_A_FEATURE.search(qualifier)) or (bare and _are_scaled(values))
-        if likely and wanted and not guess.weight and not book.total(partial(_unusable_rows, name=name)):
+        if likely and wanted and not guess.weight and not table.total(partial(_unusable_rows, name=name)):
             guess.weight = name
         elif by_name or by_outcome:
             guess.excluded.append(name)

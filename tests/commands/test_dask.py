@@ -19,7 +19,7 @@ from scorecard.data.sources.opening import open_source
 from scorecard.engines.dask import connect
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import EngineError
-from scorecard.evaluation.holdout import develop
+from scorecard.evaluation.holdout import fit_and_test
 from tests.books import loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning")
@@ -55,7 +55,7 @@ def config(tmp_path):
 
 def developed(path, engine, progress=lambda step: None):
     config = load_config(path)
-    return develop(load_dataset(open_source(config.data.path, config.data, []), config, engine), progress)
+    return fit_and_test(load_dataset(open_source(config.data.path, config.data, []), config, engine), progress)
 
 
 @pytest.fixture(scope="module")

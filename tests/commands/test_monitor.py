@@ -9,12 +9,12 @@ from pytest import approx
 from scipy import stats
 
 import scorecard
-from scorecard.data.scoring_input import Incoming
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine, total
 from scorecard.findings import stops
 from scorecard.monitoring.result import monitor
-from scorecard.report.plots.renderer import Painter
+from scorecard.report.plots.renderer import PlotRenderer
 from tests.books import loans
 
 TRAIN = loans(5000)
@@ -26,7 +26,7 @@ def card():
 
 
 def watch(card, frame):
-    return monitor(card, Incoming.of(FrameSource(frame), card.reading, card.features), LocalEngine(), 0.25)
+    return monitor(card, ScoringInput.of(FrameSource(frame), card.reading, card.features), LocalEngine(), 0.25)
 
 
 def shifts(card, frame):
@@ -212,7 +212,7 @@ def test_a_long_tail_is_no_drift_but_a_renamed_level_is(tail, command, tmp_path)
 def test_a_dead_plotting_process_is_a_message(card, command, tmp_path, monkeypatch, step):
     card.save(model := tmp_path / "model.json")
     loans(200).to_csv(data := tmp_path / "new.csv")
-    others, original = set(multiprocessing.active_children()), getattr(Painter, step)
+    others, original = set(multiprocessing.active_children()), getattr(PlotRenderer, step)
 
     def after_a_kill(*arguments):
         for process in set(multiprocessing.active_children()) - others:
@@ -220,6 +220,6 @@ def test_a_dead_plotting_process_is_a_message(card, command, tmp_path, monkeypat
             process.join()
         return original(*arguments)
 
-    monkeypatch.setattr(Painter, step, after_a_kill)
+    monkeypatch.setattr(PlotRenderer, step, after_a_kill)
     result = command("monitor", model, data, "--out", tmp_path / "out")
     assert result.exit_code == 2 and "draws the plots died" in result.stderr and not list(tmp_path.glob("out/*"))

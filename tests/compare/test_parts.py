@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestClassifier
 
 from scorecard.compare import combine
 from scorecard.compare.challengers import challenger_pd, fit_challenger, grids, out_of_bag
-from scorecard.compare.fitting import Prediction, Truth
+from scorecard.compare.fitting import Labels, Prediction
 from scorecard.compare.importances import disagreements
 from scorecard.compare.refits import decompose
 from scorecard.config.settings import Compare, Costs
@@ -18,7 +18,7 @@ EVEN = Costs(accept_bad=1, reject_good=1)
 
 def panel(bad, validation, test):
     members = [[Prediction.of(np.array(pds, float), EVEN) for pds in side] for side in (validation, test)]
-    return combine.Panel(Truth(np.array(bad, bool), np.ones(len(bad)), EVEN), *members)
+    return combine.Panel(Labels(np.array(bad, bool), np.ones(len(bad)), EVEN), *members)
 
 
 def test_the_weighted_vote_follows_the_member_that_was_right():
@@ -26,7 +26,7 @@ def test_the_weighted_vote_follows_the_member_that_was_right():
     right_in = [np.where(np.arange(10) < rows, bad, 1 - bad) for rows in (9, 6, 3)]
     members = panel(bad, right_in, [[1, 0], [0, 1], [0, 1]])
     odds = np.log([9, 1.5, 1])
-    assert combine.vote_weights(members.truth, members.validation) == pytest.approx(odds / odds.sum())
+    assert combine.vote_weights(members.labels, members.validation) == pytest.approx(odds / odds.sum())
     assert combine.weighted_vote(members).declined.tolist() == [True, False]
     assert combine.majority_vote(members).declined.tolist() == [False, True]
 

@@ -10,8 +10,8 @@ from scorecard import metrics
 from scorecard.compare.challengers import grids
 from scorecard.compare.combine import RULES, Panel
 from scorecard.compare.importances import redundancy
-from scorecard.compare.sample import draw_study
-from scorecard.compare.splits import Split, run_trial
+from scorecard.compare.sample import draw_sample
+from scorecard.compare.splits import Split, fit_split
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Compare
 from scorecard.engines.local import LocalEngine
@@ -25,18 +25,20 @@ def dataset_of(config_for):
 
 
 def holdout_split(dataset):
-    study = draw_study(dataset, 0)
-    return Split(study.loans, study.in_test, dataset.settings)
+    comparison_sample = draw_sample(dataset, 0)
+    return Split(comparison_sample.loans, comparison_sample.in_test, dataset.settings)
 
 
 def test_the_outcomes_being_scored_change_no_prediction(dataset_of):
     dataset = dataset_of(books.loans(600), model={"population_bad_rate": 0.05})
-    study, risks = draw_study(dataset, 0), []
-    for bad in (study.loans.bad, study.loans.bad ^ study.in_test):
-        loans = replace(study.loans, chunk=replace(study.loans.chunk, bad=bad))
-        trial = run_trial(Split(loans, study.in_test, dataset.settings), grids(Compare()))
-        entries = trial.entries.values()
-        panel = Panel(trial.validation, [each.validation for each in entries], [each.test for each in entries])
+    comparison_sample, risks = draw_sample(dataset, 0), []
+    for bad in (comparison_sample.loans.bad, comparison_sample.loans.bad ^ comparison_sample.in_test):
+        loans = replace(comparison_sample.loans, chunk=replace(comparison_sample.loans.chunk, bad=bad))
+        split_result = fit_split(Split(loans, comparison_sample.in_test, dataset.settings), grids(Compare()))
+        model_results = split_result.model_results.values()
+        panel = Panel(
+            split_result.validation, [each.validation for each in model_results], [each.test for each in model_results]
+        )
         risks.append(
             [(each.risk, each.pd, each.declined) for each in [*panel.test, *(f(panel) for f in RULES.values())]]
         )
@@ -47,21 +49,24 @@ def test_the_outcomes_being_scored_change_no_prediction(dataset_of):
 def test_an_id_stays_on_one_side_of_every_split_and_sample(dataset_of):
     frame = books.loans(3000).assign(id=np.arange(3000) // 3)
     dataset = dataset_of(frame, data={"id": "id"}, evaluation={"folds": 3})
-    study = draw_study(dataset, 900)
-    assert set(np.unique(study.loans.lots.lots, return_counts=True)[1]) == {3}
-    for scored in [study.in_test, *study.folds]:
-        split = Split(study.loans, scored, dataset.settings)
-        sides = [set(loans.lots.lots) for loans in (split.inner.loans, split.validation, split.test)]
-        assert sum(map(len, sides)) == len(set.union(*sides)) == len(study.loans) / 3
+    comparison_sample = draw_sample(dataset, 900)
+    assert set(np.unique(comparison_sample.loans.split_keys.split_keys, return_counts=True)[1]) == {3}
+    for scored in [comparison_sample.in_test, *comparison_sample.folds]:
+        split = Split(comparison_sample.loans, scored, dataset.settings)
+        sides = [set(loans.split_keys.split_keys) for loans in (split.inner.loans, split.validation, split.test)]
+        assert sum(map(len, sides)) == len(set.union(*sides)) == len(comparison_sample.loans) / 3
 
 
 def test_a_sample_keeps_rare_bads_their_rate_and_each_rows_side(dataset_of):
     frame = books.loans(20_000).assign(bad=np.arange(20_000) % 100 == 0).astype({"bad": int})
     dataset = dataset_of(frame)
-    study = draw_study(dataset, 2000)
-    assert (len(study.loans), study.loans.bad.sum()) == (2000, 200)
-    assert np.average(study.loans.bad, weights=study.loans.weights(1)) == pytest.approx(0.01)
-    assert (np.isin(study.loans.lots.lots, dataset.lots.lots[holdout_rows(dataset)]) == study.in_test).all()
+    comparison_sample = draw_sample(dataset, 2000)
+    assert (len(comparison_sample.loans), comparison_sample.loans.bad.sum()) == (2000, 200)
+    assert np.average(comparison_sample.loans.bad, weights=comparison_sample.loans.weights(1)) == pytest.approx(0.01)
+    assert (
+        np.isin(comparison_sample.loans.split_keys.split_keys, dataset.split_keys.split_keys[holdout_rows(dataset)])
+        == comparison_sample.in_test
+    ).all()
 
 
 def test_a_text_column_of_many_levels_is_one_column_that_holds_no_rows_own_outcome(dataset_of):

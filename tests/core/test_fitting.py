@@ -13,9 +13,9 @@ from benchmarks.quality import mean_auc
 from scorecard.config.settings import Settings
 from scorecard.engines import local as engine
 from scorecard.engines.local import LocalEngine
-from scorecard.regression.design import CodedChunk, Rows
+from scorecard.regression.design import BinnedDesign, CodedChunk
 from scorecard.regression.solver import solve
-from scorecard.report.run.bins_yaml import bins_fragment
+from scorecard.report.run.bins_yaml import bins_yaml
 from tests.books import counted, loans, three_values
 
 both_methods = pytest.mark.parametrize("method", ["woe", "joint"])
@@ -70,7 +70,7 @@ def test_the_penalised_solver_on_bins_equals_scikit_learn():
     chunks = [
         CodedChunk(codes[:, part], bad[part], weight[part], np.empty(0)) for part in (slice(0, 123), slice(123, None))
     ]
-    ours = solve(Rows(LocalEngine(), chunks, [3, 5, 2]).indicators(), np.zeros(11), np.diag([0] + [2.0] * 10))
+    ours = solve(BinnedDesign(LocalEngine(), chunks, [3, 5, 2]).indicators(), np.zeros(11), np.diag([0] + [2.0] * 10))
     matrix = np.hstack([np.eye(size)[each] for size, each in zip((3, 5, 2), codes, strict=True)])
     oracle = LogisticRegression(C=0.5, tol=1e-12, solver="newton-cholesky").fit(matrix, bad, weight)
     assert ours.coefficients == approx(np.append(oracle.intercept_, oracle.coef_), abs=1e-6)
@@ -254,7 +254,7 @@ def test_limits_on_bins_and_features(method):
 def test_the_fragment_gives_the_same_bins_again(german, method):
     options = {"target": "Target", "bad": 2, "model": {"method": method}}
     card = scorecard.fit(german, **options)
-    fragment = yaml.safe_load(bins_fragment(card, Settings(target=card.target)))
+    fragment = yaml.safe_load(bins_yaml(card, Settings(target=card.target)))
     again = scorecard.fit(
         german, **options, **fragment, selection={"force": card.features, "max_features": len(card.features)}
     )

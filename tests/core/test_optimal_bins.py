@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx
 
-from scorecard.binning.optimal import Limits, approximate, maximise_iv
+from scorecard.binning.optimal import BinLimits, approximate, maximise_iv
 
 MOVES = {
     "ascending": [[], [1]],
@@ -41,7 +41,7 @@ def permitted(counts, edges, trend, limits):
     st.integers(0, 40),
 )
 def test_the_iv_is_the_maximum_that_brute_force_finds(trend, cells, max_bins, min_rows):
-    counts, limits, size = np.array(cells, float), Limits(max_bins, min_rows), len(cells)
+    counts, limits, size = np.array(cells, float), BinLimits(max_bins, min_rows), len(cells)
     every = [[0, *inner, size] for count in range(size) for inner in combinations(range(1, size), count)]
     best = max(iv_and_moves(counts, edges)[0] for edges in every if permitted(counts, edges, trend, limits))
     found = maximise_iv(counts, counts.sum(axis=0), trend, limits)
@@ -53,7 +53,7 @@ def test_the_iv_is_the_maximum_that_brute_force_finds(trend, cells, max_bins, mi
 def turns(rates, seed):
     bad = np.random.default_rng(seed).binomial(100, rates)
     counts = np.column_stack([100 - bad, bad]).astype(float)
-    return len(iv_and_moves(counts, maximise_iv(counts, counts.sum(axis=0), "auto", Limits(8, 150)).edges)[1]) > 1
+    return len(iv_and_moves(counts, maximise_iv(counts, counts.sum(axis=0), "auto", BinLimits(8, 150)).edges)[1]) > 1
 
 
 def test_auto_takes_a_turn_only_on_evidence():
@@ -66,6 +66,6 @@ def test_a_fitted_shape_is_pooled_as_isotonic_regression_pools_it():
     from sklearn.isotonic import isotonic_regression
 
     risk, weight = np.array([0.0, 1.0, 0.4, 2.0, 3.5, 2.9, 5.0]), np.array([5.0, 10, 30, 5, 5, 20, 5])
-    into = approximate(risk, weight, weight, "ascending", Limits(8)).into
+    into = approximate(risk, weight, weight, "ascending", BinLimits(8)).into
     levels = np.bincount(into, weight * risk) / np.bincount(into, weight)
     assert levels[into] == approx(isotonic_regression(risk, sample_weight=weight))

@@ -7,7 +7,7 @@ from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
-from scorecard.evaluation.holdout import develop
+from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.resampling import cross_validate, fold_count, out_of_bag
 from scorecard.evaluation.review import review
 from tests.books import loans, three_values
@@ -22,35 +22,35 @@ def quiet(step):
 
 
 def findings(frame, **sections):
-    return {(each.code, each.feature) for each in review(develop(load(frame, **sections), quiet), None, None)}
+    return {(each.code, each.feature) for each in review(fit_and_test(load(frame, **sections), quiet), None, None)}
 
 
 def test_the_hold_out_is_stratified_seeded_and_blind_to_row_order():
     frame = loans()
-    held = load(frame).lots.holdout(0.3)
+    held = load(frame).split_keys.holdout(0.3)
     assert frame["bad"][held].value_counts().to_dict() == (0.3 * frame["bad"].value_counts()).round().to_dict()
-    assert np.array_equal(load(frame[::-1]).lots.holdout(0.3)[::-1], held)
-    assert (load(frame, seed=1).lots.holdout(0.3) & held).mean() == approx(0.09, abs=0.02)
+    assert np.array_equal(load(frame[::-1]).split_keys.holdout(0.3)[::-1], held)
+    assert (load(frame, seed=1).split_keys.holdout(0.3) & held).mean() == approx(0.09, abs=0.02)
 
 
 def test_identical_rows_can_fall_on_different_sides():
     frame = three_values()
-    assert frame[load(frame).lots.holdout(0.3)].groupby("x").size().between(20, 40).all()
+    assert frame[load(frame).split_keys.holdout(0.3)].groupby("x").size().between(20, 40).all()
 
 
 def test_rows_that_share_an_id_stay_together():
     frame = loans().assign(customer=np.arange(2000) // 4)
-    lots = load(frame, data={"id": "customer"}).lots
-    for choice in (lots.holdout(0.3), lots.folds(5), next(lots.resamples(1, 0))):
+    split_keys = load(frame, data={"id": "customer"}).split_keys
+    for choice in (split_keys.holdout(0.3), split_keys.folds(5), next(split_keys.resamples(1, 0))):
         assert (frame.assign(choice=choice).groupby("customer")["choice"].nunique() == 1).all()
-    assert lots.holdout(0.3).mean() == approx(0.3, abs=0.01)
+    assert split_keys.holdout(0.3).mean() == approx(0.3, abs=0.01)
 
 
 def test_folds_are_stratified_and_off_above_100000_rows():
-    lots = load(loans()).lots
-    assert np.ptp(np.bincount(lots.folds(10), lots.bad)) <= 1
-    large = load(loans(100_001)).lots
-    assert (fold_count(None, lots), fold_count(None, large), fold_count(3, large)) == (10, 0, 3)
+    split_keys = load(loans()).split_keys
+    assert np.ptp(np.bincount(split_keys.folds(10), split_keys.bad)) <= 1
+    large = load(loans(100_001)).split_keys
+    assert (fold_count(None, split_keys), fold_count(None, large), fold_count(3, large)) == (10, 0, 3)
 
 
 @pytest.mark.parametrize("method", ["woe", "joint"])
@@ -59,13 +59,13 @@ def test_a_shuffled_target_cross_validates_to_chance(german, method):
     for seed in range(8):
         bad = np.random.default_rng(seed).permutation(german["Target"] - 1)
         dataset = load(german.drop(columns="Target").assign(bad=bad), model={"method": method})
-        aucs.append(cross_validate(dataset.book, dataset.lots, dataset.settings, quiet).mean["auc"])
+        aucs.append(cross_validate(dataset.table, dataset.split_keys, dataset.settings, quiet).mean["auc"])
     assert np.mean(aucs) == approx(0.5, abs=0.035)
 
 
 def test_only_training_rows_decide_the_card():
     frame = loans()
-    run = develop(load(frame), quiet)
+    run = fit_and_test(load(frame), quiet)
     alone = scorecard.fit(frame[~run.in_test], target="bad", bad=1)
     assert (alone.characteristics, alone.cutoff) == (run.card.characteristics, run.card.cutoff)
     test = frame[run.in_test]
@@ -84,7 +84,7 @@ def test_the_cut_off_is_the_cheapest_on_train():
 
 def test_the_interval_matches_a_bootstrap_of_rows():
     frame = loans(4000).assign(w=np.random.default_rng(0).exponential(size=4000))
-    run = develop(load(frame, data={"weight": "w"}, evaluation={"bootstrap": 2000}), quiet)
+    run = fit_and_test(load(frame, data={"weight": "w"}, evaluation={"bootstrap": 2000}), quiet)
     test = frame[run.in_test]
     columns = [test["bad"].to_numpy(), run.card.score(test)["pd"].to_numpy(), test["w"].to_numpy()]
     draws = np.random.default_rng(1).integers(0, len(test), (1000, len(test)))
@@ -94,7 +94,9 @@ def test_the_interval_matches_a_bootstrap_of_rows():
 
 def test_out_of_bag_refits_agree_with_folds():
     dataset = load(loans(), evaluation={"refits": 8})
-    folds, refits = (each(dataset.book, dataset.lots, dataset.settings, quiet) for each in (cross_validate, out_of_bag))
+    folds, refits = (
+        each(dataset.table, dataset.split_keys, dataset.settings, quiet) for each in (cross_validate, out_of_bag)
+    )
     assert refits.mean["auc"] == approx(folds.mean["auc"], abs=0.025)
     assert refits.chosen["debt"] == folds.chosen["debt"] == 1
 
@@ -122,7 +124,7 @@ def test_an_out_of_time_test_shows_a_signal_that_has_gone():
 
 def test_an_override_shows_its_cost_in_iv():
     frame = loans()
-    run = develop(load(frame, features={"debt": {"cuts": [0.3]}}, evaluation={"test_share": 0}), quiet)
+    run = fit_and_test(load(frame, features={"debt": {"cuts": [0.3]}}, evaluation={"test_share": 0}), quiet)
     (override,) = run.overrides
     halves = scorecard.screen(frame.assign(debt=frame["debt"] >= 0.3), target="bad", bad=1).summary.loc["debt", "iv"]
     assert (override.setting, override.iv_with) == ("cuts", approx(halves)) and override.iv_cost > 0.05
@@ -132,10 +134,13 @@ def test_pasting_the_cards_own_bins_costs_nothing_and_warns_about_folds():
     frame = loans()
     cuts = {
         item.name: {"cuts": item.bins.cuts}
-        for item in develop(load(frame), quiet).card.characteristics
+        for item in fit_and_test(load(frame), quiet).card.characteristics
         if item.bins.cuts
     }
     dataset = load(frame, features=cuts, evaluation={"folds": 2})
-    run, folds = develop(dataset, quiet), cross_validate(dataset.book, dataset.lots, dataset.settings, quiet)
+    run, folds = (
+        fit_and_test(dataset, quiet),
+        cross_validate(dataset.table, dataset.split_keys, dataset.settings, quiet),
+    )
     assert [override.iv_cost for override in run.overrides] == approx([0] * len(cuts), abs=1e-9)
     assert "fixed_bins_in_folds" in {finding.code for finding in review(run, folds, None)}

@@ -12,11 +12,11 @@ from scorecard.data.load import load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.evaluation.changes import SavedRun
-from scorecard.evaluation.holdout import develop
+from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.intervals import intervals
 from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.resampling import cross_validate
-from scorecard.evaluation.result import Outcome
+from scorecard.evaluation.result import RunResult
 from scorecard.findings import LEVEL_OF
 from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics.ranking import auc_of, gini_of
@@ -30,8 +30,10 @@ def load(frame, **sections):
 
 def outcome(frame, folds=0, evaluation=None, **sections):
     dataset = load(frame, evaluation={"folds": folds, **(evaluation or {})}, **sections)
-    run = develop(dataset, lambda step: None)
-    return Outcome(run, cross_validate(dataset.book, dataset.lots, dataset.settings, lambda step: None), None, Gates())
+    run = fit_and_test(dataset, lambda step: None)
+    return RunResult(
+        run, cross_validate(dataset.table, dataset.split_keys, dataset.settings, lambda step: None), None, Gates()
+    )
 
 
 def stops(frame, **options):
@@ -53,7 +55,12 @@ def test_noise_looks_real_about_one_time_in_forty_however_few_the_bads(bads):
 
     def looks_real():
         counts = ScoreCounts.in_range(range(40), random.integers(0, 40, 300), bad, None, None)
-        return intervals(counts, lambda tally: {"auc": auc_of(tally), "gini": gini_of(tally)}, 200, 0)["gini"][0] > 0
+        return (
+            intervals(
+                counts, lambda by_threshold: {"auc": auc_of(by_threshold), "gini": gini_of(by_threshold)}, 200, 0
+            )["gini"][0]
+            > 0
+        )
 
     assert np.mean([looks_real() for _ in range(600)]) < 0.04
 
@@ -134,7 +141,7 @@ def test_public_sets_never_stop(shared_data, name):
 
 def saved(run):
     config = run.dataset.plan.settings.model_dump(mode="json")
-    return SavedRun("earlier", run_summary(Outcome(run, None, None, Gates())) | {"config": config}, run.card)
+    return SavedRun("earlier", run_summary(RunResult(run, None, None, Gates())) | {"config": config}, run.card)
 
 
 def rerun(before, after, changed=None, **sections):
@@ -212,7 +219,7 @@ def test_the_manual_lists_every_finding_that_stops():
 
 
 def held_out(frame, **sections):
-    return load(frame, **sections).lots.holdout(0.3)
+    return load(frame, **sections).split_keys.holdout(0.3)
 
 
 @pytest.mark.parametrize("as_text", [False, True])
@@ -241,9 +248,9 @@ def test_constant_columns_move_no_test_row():
 def test_copies_stay_together_and_are_a_finding(copied, data):
     frame = pd.concat([loans(), loans()[:copied]])
     dataset = load(frame.assign(row_id=np.arange(len(frame))), data=data)
-    for choice in (dataset.lots.holdout(0.3), dataset.lots.folds(5)):
+    for choice in (dataset.split_keys.holdout(0.3), dataset.split_keys.folds(5)):
         assert (pd.Series(choice, frame.index).groupby(level=0).nunique() == 1).all()
-    assert dataset.lots.holdout(0.3).mean() == approx(0.3, abs=0.01)
+    assert dataset.split_keys.holdout(0.3).mean() == approx(0.3, abs=0.01)
     (finding,) = dataset.findings
     assert finding.code == "copies" and f" {copied:,} rows" in finding.text
 
@@ -262,7 +269,7 @@ def test_rows_that_match_by_chance_split_freely():
     coarse = loans(4000).assign(income=lambda d: d["income"].round(-3), debt=lambda d: d["debt"].round(1), noise=0)
     for frame in (three_values(), coarse):
         dataset = load(frame)
-        assert not dataset.lots.grouped and not dataset.findings
+        assert not dataset.split_keys.grouped and not dataset.findings
     thin_file = loans().assign(bad=lambda d: d["bad"] * (d.index >= 400))
     thin_file.loc[:399, ["income", "debt", "noise", "region"]] = None
     assert held_out(thin_file)[:400].mean() == approx(0.3, abs=0.07)

@@ -35,11 +35,11 @@ def plain(column):
 
 
 def values(dataset, name="x"):
-    return [value for chunk in dataset.book.chunks for value in plain(chunk.column(name))]
+    return [value for chunk in dataset.table.chunks for value in plain(chunk.column(name))]
 
 
 def bads(dataset):
-    return dataset.lots.bad.astype(int).tolist()
+    return dataset.split_keys.bad.astype(int).tolist()
 
 
 def codes(dataset):

@@ -46,17 +46,19 @@ def loans():
 
 def content(dataset):
     """Each row's values and its lot, which decides its side of the split."""
-    columns = [values(dataset, name) for name in [*sorted(dataset.book.kinds), "opened"]]
-    weights = np.concatenate([chunk.weight for chunk in dataset.book.chunks])
-    draws = np.concatenate([chunk.draw for chunk in dataset.book.chunks])
-    return dict(zip(dataset.lots.lots, zip(*columns, weights, draws, bads(dataset), strict=True), strict=True))
+    columns = [values(dataset, name) for name in [*sorted(dataset.table.kinds), "opened"]]
+    weights = np.concatenate([chunk.weight for chunk in dataset.table.chunks])
+    draws = np.concatenate([chunk.draw for chunk in dataset.table.chunks])
+    return dict(
+        zip(dataset.split_keys.split_keys, zip(*columns, weights, draws, bads(dataset), strict=True), strict=True)
+    )
 
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_every_format_gives_the_same_rows_in_any_order(loans, form, tmp_path, small_batches):
     shuffled = loans.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     expected, dataset = load(loans, data=ROLES), load(saved(shuffled, form, tmp_path), data=ROLES)
-    assert dataset.book.kinds == expected.book.kinds
+    assert dataset.table.kinds == expected.table.kinds
     assert len(content(dataset)) == 300
     assert content(dataset) == content(expected)
 
@@ -184,7 +186,7 @@ def wide(columns):
 
 def test_five_thousand_columns_load(file):
     dataset = load(file(wide(5001)))
-    assert len(dataset.book.kinds) == 5000
+    assert len(dataset.table.kinds) == 5000
     assert values(dataset, "c4999") == [1, 2, 3, 4]
 
 

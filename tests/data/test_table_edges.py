@@ -9,9 +9,9 @@ import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.config.settings import Reading
 from scorecard.data.sources.opening import open_source
 from scorecard.errors import DataError
+from scorecard.options import ReadOptions
 from tests.data.reading import load, refusal, values
 
 ROWS = 300
@@ -37,7 +37,7 @@ def saved(request, file, tmp_path):
 
 
 def counts(path):
-    source = open_source(path, Reading(), ["bad"])
+    source = open_source(path, ReadOptions(), ["bad"])
     return sum(map(len, source.batches(["x"]))), source.footer_lines
 
 

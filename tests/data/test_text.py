@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scorecard.config.settings import Reading
 from scorecard.data.sources.opening import open_source
 from scorecard.data.sources.records import Parser
 from scorecard.errors import DataError
+from scorecard.options import ReadOptions
 from tests.data.reading import bads, load, refusal, values
 
 CLEAN = "x,town,bad\n1.5,Zürich,0\n,Bern,1\n12,Zürich,1\n"
@@ -46,7 +46,7 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_file_as_people_save_it_reads_as_a_clean_one(file, form):
     dataset = load(file(SAVED[form]), features={"x": {}, "town": {}})
-    assert dataset.book.kinds == {"x": "numeric", "town": "categorical"}
+    assert dataset.table.kinds == {"x": "numeric", "town": "categorical"}
     assert values(dataset) == [1.5, None, 12]
     assert values(dataset, "town") == ["Zürich", "Bern", "Zürich"]
     assert bads(dataset) == [0, 1, 1]
@@ -66,7 +66,7 @@ def test_named_columns_serve_a_file_with_or_without_a_header(file, header):
 
 
 def test_a_header_with_many_more_columns_than_were_named_is_still_a_header(file):
-    source = open_source(file("a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n"), Reading(columns=("a", "b", "c")), ["a", "b", "c"])
+    source = open_source(file("a,b,c,d,e,f,g\n1,2,3,4,5,6,7\n"), ReadOptions(columns=("a", "b", "c")), ["a", "b", "c"])
     assert source.names == list("abcdefg")
 
 
@@ -125,7 +125,7 @@ def test_line_numbers_stay_true_over_many_batches(file, small_batches, end):
     rows = [f'{row},"two\nlines",{row % 2}\n\n' for row in range(400)]
     text = "Title\nx,note,bad\n" + "".join(rows)
     dataset = load(file(text.replace("\n", end)))
-    assert len(dataset.book.chunks) > 3
+    assert len(dataset.table.chunks) > 3
     assert values(dataset) == list(range(400))
     assert set(values(dataset, "note")) == {"two\nlines"}
     assert "line 1203: 'oops'" in refusal(file((text + "oops,a,1\n").replace("\n", end)))
@@ -153,7 +153,7 @@ def test_any_text_under_a_header_is_read_or_refused(tmp_path_factory, body):
     path = tmp_path_factory.getbasetemp() / "any.csv"
     path.write_bytes(f"x,y,bad\n{body}".encode())
     try:
-        source = open_source(path, Reading(), ["bad"])
+        source = open_source(path, ReadOptions(), ["bad"])
         assert sum(map(len, source.batches(["bad"]))) <= len(body.splitlines())
     except DataError as error:
         assert "any.csv" in str(error)

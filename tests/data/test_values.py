@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import scorecard
 from scorecard.data.parsing import numbers
-from scorecard.data.parsing.numbers import Style, parse_numbers
+from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from tests import books
 from tests.data.reading import codes, load, plain, refusal, values, with_outcomes
 
@@ -65,19 +65,19 @@ def could_be_float32(value):
 )
 def test_any_other_float_reads_back_exactly(floats, mark):
     texts = pa.array([repr(value).replace(".", mark) for value in floats])
-    assert plain(parse_numbers(texts, Style(mark)).values) == floats
+    assert plain(parse_numbers(texts, NumberFormat(mark)).values) == floats
 
 
 @given(st.lists(st.integers(-(10**12), 10**12), min_size=1), st.sampled_from([",.", ".,", " ,", "'."]))
-def test_any_amount_with_thousands_marks_reads_back(cents, marks):
-    texts = [f"{Decimal(value) / 100:,.2f}".translate(str.maketrans(",.", marks)) for value in cents]
-    assert plain(parse_numbers(pa.array(texts), Style()).values) == [value / 100 for value in cents]
+def test_any_amount_with_thousands_marks_reads_back(cents, decimal_hints):
+    texts = [f"{Decimal(value) / 100:,.2f}".translate(str.maketrans(",.", decimal_hints)) for value in cents]
+    assert plain(parse_numbers(pa.array(texts), NumberFormat()).values) == [value / 100 for value in cents]
 
 
 @given(st.integers(-999_999, 999_999), st.integers(0, 8))
 def test_a_float32_is_the_short_decimal_that_it_stands_for(digits, places):
     value = digits / 10**places
-    assert plain(parse_numbers(pa.array([value], pa.float32()), Style()).values) == [value]
+    assert plain(parse_numbers(pa.array([value], pa.float32()), NumberFormat()).values) == [value]
 
 
 def test_a_plain_column_takes_the_quick_way(column, monkeypatch):
@@ -111,15 +111,15 @@ def test_leading_zeros_make_codes(column, space):
 
 
 def test_an_id_keeps_its_zeros(column):
-    lots = load(column(["007", "7", "7.0"]), data={"id": "x"}).lots.lots
-    assert lots[0] != lots[1] == lots[2]
+    split_keys = load(column(["007", "7", "7.0"]), data={"id": "x"}).split_keys.split_keys
+    assert split_keys[0] != split_keys[1] == split_keys[2]
 
 
 @pytest.mark.parametrize("words", [2, 500])
 def test_words_among_amounts_are_refused_with_examples(column, words):
     path = column(AMOUNTS + ["unknown"] * words)
     assert f"x: in {words} rows the value is not a number. line 202: 'unknown'; line 203" in refusal(path)
-    assert load(path, features={"x": {"type": "categorical"}}).book.kinds == {"x": "categorical"}
+    assert load(path, features={"x": {"type": "categorical"}}).table.kinds == {"x": "categorical"}
 
 
 def test_amounts_with_units_are_refused(column):
@@ -153,7 +153,7 @@ def test_levels_that_differ_by_case_are_kept_apart_and_flagged():
 def test_dates_are_recognised_and_are_no_candidates(column, texts, kind):
     dataset = load(column(texts))
     assert dataset.plan.types["x"] == kind
-    assert ("x" in dataset.book.kinds) == (kind != "date")
+    assert ("x" in dataset.table.kinds) == (kind != "date")
 
 
 def days(*dates):
@@ -200,7 +200,7 @@ def test_a_number_among_real_dates_is_refused():
 def test_rows_far_down_settle_the_type_the_mark_and_the_date_order(column, small_batches, last):
     def read(many, few, **data):
         dataset = load(column(many + few if last else few + many), data=data)
-        assert len(dataset.book.chunks) > 3
+        assert len(dataset.table.chunks) > 3
         return values(dataset)[0 if last else -1], values(dataset)[-1 if last else 0]
 
     assert read([""] * 400, ["2.5"]) == (None, 2.5)

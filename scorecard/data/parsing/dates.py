@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.columns import Floats, Ints, Text
-from scorecard.config.settings import Period
 from scorecard.data.parsing.arrow import as_mask, is_date
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import NO_VALUE, Numbers
 from scorecard.errors import ConfigError, DataError
+from scorecard.options import Period
 from scorecard.wording import shown
 
 MONTH = (

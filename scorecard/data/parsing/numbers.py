@@ -12,10 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.columns import POWERS_OF_TEN, Floats, Ints, Mask
-from scorecard.config.settings import Reading
 from scorecard.data.parsing.arrow import as_mask, as_python, cell_text, holds_byte, is_number, is_text, matches
 from scorecard.errors import DataError
 from scorecard.labels import name_key
+from scorecard.options import ReadOptions
 from scorecard.wording import shown
 
 NO_VALUE = ("", "na", "n/a", "n.a.", "null", "none", "nan", "<na>", "?", ".", "#n/a", "#na", "\\n")
@@ -37,7 +37,7 @@ _EIGHTHS = 8
 
 
 @dataclass(frozen=True)
-class Style:
+class NumberFormat:
     """`decimal` settles values such as 1,234 and 1.234. While it is None, the first is not a number.
 
     A value that only one mark explains is read that way, unless the user gave the mark and so made it `strict`.
@@ -50,7 +50,7 @@ class Style:
     """In scoring, the `name_key` of each column whose values may have a percent sign."""
 
     @classmethod
-    def for_scoring(cls, reading: Reading, decimal: str | None, *, strict: bool = False) -> "Style":
+    def for_scoring(cls, reading: ReadOptions, decimal: str | None, *, strict: bool = False) -> "NumberFormat":
         return cls(decimal, strict, reading.missing, frozenset(map(name_key, reading.percent)))
 
     @cached_property
@@ -59,14 +59,14 @@ class Style:
 
 
 @dataclass(frozen=True)
-class Marks:
+class DecimalHints:
     """What values say about the decimal mark: an example of each kind of value, by its mark."""
 
     proven: dict[str, str] = field(default_factory=dict)
     ambiguous: dict[str, str] = field(default_factory=dict)
 
-    def __add__(self, other: "Marks") -> "Marks":
-        return Marks(other.proven | self.proven, other.ambiguous | self.ambiguous)
+    def __add__(self, other: "DecimalHints") -> "DecimalHints":
+        return DecimalHints(other.proven | self.proven, other.ambiguous | self.ambiguous)
 
     def decimal(self, usual: str | None, learned: str | None = None) -> str | None:
         """The mark that these values prove; failing that the one `learned` from other data, or the `usual` one."""
@@ -83,14 +83,14 @@ class Numbers:
 
     values: Floats
     strays: Ints = field(default_factory=lambda: np.empty(0, int))
-    marks: Marks = Marks()
+    decimal_hints: DecimalHints = DecimalHints()
     percents: Ints = field(default_factory=lambda: np.empty(0, int))
     """The rows whose value has a percent sign."""
 
 
-def refuse_ambiguous(title: str, marks: Mapping[str, Marks]) -> None:
+def refuse_ambiguous(title: str, decimal_hints: Mapping[str, DecimalHints]) -> None:
     """For numbers read with no decimal mark settled."""
-    for name, found in marks.items():
+    for name, found in decimal_hints.items():
         for example in found.ambiguous.values():
             raise DataError(
                 f"{title}: {shown(example)} in {name} is ambiguous, since its mark may be for decimals or for "
@@ -98,28 +98,28 @@ def refuse_ambiguous(title: str, marks: Mapping[str, Marks]) -> None:
             )
 
 
-def parse_numbers(raw: pa.Array, style: Style) -> Numbers:
-    numbers = _parse(raw, style)
+def parse_numbers(raw: pa.Array, number_format: NumberFormat) -> Numbers:
+    numbers = _parse(raw, number_format)
     if not pa.types.is_integer(raw.type) and not pa.types.is_float32(raw.type):
         numbers = replace(numbers, values=_restored(numbers.values))
-    if style.missing_numbers:
-        values = np.where(np.isin(numbers.values, style.missing_numbers), np.nan, numbers.values)
+    if number_format.missing_numbers:
+        values = np.where(np.isin(numbers.values, number_format.missing_numbers), np.nan, numbers.values)
         return replace(numbers, values=values)
     return numbers
 
 
-def _parse(raw: pa.Array, style: Style) -> Numbers:
+def _parse(raw: pa.Array, number_format: NumberFormat) -> Numbers:
     if pa.types.is_dictionary(raw.type):
-        return _by_level(raw, _parse(raw.dictionary, style))
+        return _by_level(raw, _parse(raw.dictionary, number_format))
     if is_text(raw.type):
-        return _from_text(raw.cast(pa.string()), style)
+        return _from_text(raw.cast(pa.string()), number_format)
     if pa.types.is_decimal(raw.type):
         return Numbers(_floats(raw.cast(pa.string())))
     if is_number(raw.type) or pa.types.is_boolean(raw.type) or pa.types.is_null(raw.type):
         return Numbers(stored_numbers(raw))
     if pa.types.is_duration(raw.type):
         return Numbers(raw.to_numpy(zero_copy_only=False) / np.timedelta64(1, "D"))
-    return _from_text(pa.array(map(cell_text, as_python(raw)), pa.string()), style)
+    return _from_text(pa.array(map(cell_text, as_python(raw)), pa.string()), number_format)
 
 
 def stored_numbers(raw: pa.Array) -> Floats:
@@ -170,14 +170,14 @@ def _widen(narrow: np.ndarray) -> Floats:
     return wide
 
 
-def _from_text(texts: pa.StringArray, style: Style) -> Numbers:
+def _from_text(texts: pa.StringArray, number_format: NumberFormat) -> Numbers:
     """Plain numbers take one cast. Anything else is worked out once for each distinct value."""
     dotted = holds_byte(texts, b".")
-    proof = dotted and style.decimal != "," and _proof_of_dot(texts)
+    proof = dotted and number_format.decimal != "," and _proof_of_dot(texts)
     if (proof or not dotted) and (values := _cast(texts)) is not None:
-        return Numbers(values, marks=Marks({".": proof} if proof else {}))
+        return Numbers(values, decimal_hints=DecimalHints({".": proof} if proof else {}))
     encoded = texts.dictionary_encode()
-    return _by_level(encoded, _from_any_text(encoded.dictionary, style))
+    return _by_level(encoded, _from_any_text(encoded.dictionary, number_format))
 
 
 def _proof_of_dot(texts: pa.StringArray) -> str | None:
@@ -204,28 +204,28 @@ def _by_level(encoded: pa.DictionaryArray, levels: Numbers) -> Numbers:
     strays, percents = (
         np.flatnonzero(np.isin(codes, at)) if len(at) else at for at in (levels.strays, levels.percents)
     )
-    return Numbers(np.append(levels.values, np.nan)[codes], strays, levels.marks, percents)
+    return Numbers(np.append(levels.values, np.nan)[codes], strays, levels.decimal_hints, percents)
 
 
-def _from_any_text(raw: pa.StringArray, style: Style) -> Numbers:
+def _from_any_text(raw: pa.StringArray, number_format: NumberFormat) -> Numbers:
     texts = pc.utf8_lower(pc.utf8_trim_whitespace(raw))
-    blank = as_mask(pc.is_in(texts, pa.array([*NO_VALUE, *(token.lower() for token in style.missing)])))
+    blank = as_mask(pc.is_in(texts, pa.array([*NO_VALUE, *(token.lower() for token in number_format.missing)])))
     blank |= matches(texts, _NAN)
     percent = as_mask(pc.ends_with(texts, "%"))
     bare = _bare(texts)
     dot, comma = _read(bare, ".", percent), _read(bare, ",", percent)
     has_dot, has_comma = ~np.isnan(dot) & ~blank, ~np.isnan(comma) & ~blank
     either = has_dot & has_comma & (dot != comma)
-    marks = Marks(
+    decimal_hints = DecimalHints(
         _examples(raw, {".": has_dot & ~has_comma, ",": has_comma & ~has_dot}),
         _examples(raw, {mark: either & as_mask(pc.match_substring(bare, mark)) for mark in ".,"}),
     )
-    first, second = (comma, dot) if style.decimal == "," else (dot, comma)
-    values = first if style.strict else np.where(np.isnan(first), second, first)
-    if style.decimal is None:
+    first, second = (comma, dot) if number_format.decimal == "," else (dot, comma)
+    values = first if number_format.strict else np.where(np.isnan(first), second, first)
+    if number_format.decimal is None:
         values = np.where(either & as_mask(pc.match_substring(bare, ",")), np.nan, values)
     values = np.where(blank, np.nan, values)
-    return Numbers(values, np.flatnonzero(np.isnan(values) & ~blank), marks, np.flatnonzero(percent))
+    return Numbers(values, np.flatnonzero(np.isnan(values) & ~blank), decimal_hints, np.flatnonzero(percent))
 
 
 def _bare(texts: pa.StringArray) -> pa.StringArray:

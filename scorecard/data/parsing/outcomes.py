@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 
 from scorecard.columns import Mask
-from scorecard.config.settings import Target
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import NO_VALUE
+from scorecard.options import Target
 from scorecard.wording import listed
 
 _VALUES_KEPT = 50

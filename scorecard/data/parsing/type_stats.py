@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scorecard.columns import Text
 from scorecard.data.parsing.arrow import holds_byte, is_date, is_text, matches, string_bytes
 from scorecard.data.parsing.dates import LOOKS_LIKE_DATE, MONTH, are_packed_dates
-from scorecard.data.parsing.numbers import Marks, Numbers, Style, parse_numbers
+from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, Numbers, parse_numbers
 
 Type = Literal["numeric", "categorical", "date"]
 
@@ -21,7 +21,7 @@ MAYBE_NOT_A_WORD = rf"^[^A-Za-z]|^[A-Z]{{3}}\pZ|^(?i:n.?a.?|null|none|inf|infini
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TypeStats:
     """Counts of rows, by what they hold."""
 
     numbers: int = 0
@@ -39,15 +39,15 @@ class Evidence:
     """Distinct numbers, with or without units, until there are more than FEW_VALUES."""
     distinct_words: frozenset[str] = frozenset()
     """Until there are more than _FEW_WORDS."""
-    marks: Marks = Marks()
+    decimal_hints: DecimalHints = DecimalHints()
 
-    def __add__(self, other: "Evidence") -> "Evidence":
+    def __add__(self, other: "TypeStats") -> "TypeStats":
         sums = {
             item.name: getattr(self, item.name) + getattr(other, item.name)
             for item in fields(self)
             if not item.name.startswith("distinct")
         }
-        return Evidence(
+        return TypeStats(
             **sums,
             distinct=self.distinct if self.many else self.distinct | other.distinct,
             distinct_words=frozenset(sorted(self.distinct_words | other.distinct_words)[: _FEW_WORDS + 1]),
@@ -64,7 +64,7 @@ class Evidence:
     @property
     def codes(self) -> bool:
         """Whole numbers with leading zeros, more often than a slip of the hand explains."""
-        return self.zero_padded > 0.01 * self.numbers and not self.marks.proven
+        return self.zero_padded > 0.01 * self.numbers and not self.decimal_hints.proven
 
     def type(self, *, typed: bool) -> Type:
         """Numbers with a few words among them are numeric, so that the words are refused and not made categories."""
@@ -80,11 +80,11 @@ class Evidence:
         return "numeric" if (self.many and amounts) or self.words <= 0.05 * filled else "categorical"
 
 
-def of_numbers(raw: pa.Array, numbers: Numbers) -> Evidence:
+def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
     """For a column that was parsed as numbers and has some, and no strays."""
     blanks = int(np.count_nonzero(np.isnan(numbers.values)))
     filled, text = len(raw) - blanks, is_text(raw.type)
-    return Evidence(
+    return TypeStats(
         numbers=filled,
         blanks=blanks,
         percents=len(numbers.percents),
@@ -93,33 +93,33 @@ def of_numbers(raw: pa.Array, numbers: Numbers) -> Evidence:
         stored_as_text=filled * text,
         stored_as_category=filled * _is_category(raw.type),
         distinct=_some_distinct(numbers.values) if text else frozenset(),
-        marks=numbers.marks,
+        decimal_hints=numbers.decimal_hints,
     )
 
 
-def of_dates(raw: pa.Array) -> Evidence:
+def of_dates(raw: pa.Array) -> TypeStats:
     """For a column that is stored as dates, whose values need no look."""
     filled = len(raw) - raw.null_count
-    return Evidence(words=filled, blanks=raw.null_count, dates=filled)
+    return TypeStats(words=filled, blanks=raw.null_count, dates=filled)
 
 
-def of_categories(raw: pa.Array, text: Text, style: Style) -> Evidence:
+def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> TypeStats:
     rows = np.bincount(text.codes.astype(np.intp) + 1, minlength=len(text.levels) + 1)
     blanks, rows = int(rows[0]), rows[1:]
     if is_date(raw.type) or _is_category(raw.type):
         filled = int(rows.sum())
-        return Evidence(words=filled, blanks=blanks, dates=filled * is_date(raw.type), stored_as_category=filled)
+        return TypeStats(words=filled, blanks=blanks, dates=filled * is_date(raw.type), stored_as_category=filled)
     # Most levels of most text columns are plain words, which need no closer look.
     plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
     maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
     levels, words, rows = text.levels.take(maybe), int(rows.sum() - rows[maybe].sum()), rows[maybe]
     if not len(maybe):
-        return Evidence(words=words, blanks=blanks, stored_as_text=words, distinct_words=some_words)
-    parsed = parse_numbers(levels, Style(style.decimal or ".", missing=style.missing))
+        return TypeStats(words=words, blanks=blanks, stored_as_text=words, distinct_words=some_words)
+    parsed = parse_numbers(levels, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
     number, with_unit = ~np.isnan(parsed.values), matches(levels, _WITH_UNIT)
     count, strays = int(rows[number].sum()), int(rows[parsed.strays].sum())
     packed = count if count and are_packed_dates(parsed.values) else 0
-    return Evidence(
+    return TypeStats(
         numbers=count,
         words=words + strays,
         blanks=blanks,
@@ -130,7 +130,7 @@ def of_categories(raw: pa.Array, text: Text, style: Style) -> Evidence:
         stored_as_text=(count + words + strays) * is_text(raw.type),
         distinct=_some_distinct(parsed.values) | frozenset(levels.filter(with_unit)[: FEW_VALUES + 1].to_pylist()),
         distinct_words=some_words | _some_words(levels, parsed.strays),
-        marks=parsed.marks,
+        decimal_hints=parsed.decimal_hints,
     )
 
 

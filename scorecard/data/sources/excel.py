@@ -15,7 +15,6 @@ import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 from xlsxwriter.utility import xl_col_to_name
 
-from scorecard.config.settings import Reading
 from scorecard.data.parsing.arrow import cell_text, from_cells
 from scorecard.data.sources.base import Batch, Source, batch_rows
 from scorecard.data.sources.footer import TAIL_ROWS, TailRow, footer_length
@@ -25,11 +24,12 @@ from scorecard.data.sources.header import Header, check_is_header, filled, find_
 from scorecard.errors import DataError, FewerFieldsError
 from scorecard.labels import name_key
 from scorecard.limits import MAX_TITLE_ROWS
+from scorecard.options import ReadOptions
 from scorecard.wording import listed, suggestion
 
 
 class ExcelSource(Source):
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+    def __init__(self, path: Path, reading: ReadOptions, expected: Sequence[str]) -> None:
         self.decimal = reading.decimal
         # These are read only to draw the split, for which a formula's result doesn't matter.
         self._ignored = set(map(name_key, reading.ignore)) - set(map(name_key, expected))

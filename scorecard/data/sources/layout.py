@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from scorecard.config.settings import Reading
 from scorecard.data.sources.header import Header, check_is_header, filled, find_header, first_filled
 from scorecard.errors import ConfigError, DataError, FewerFieldsError
 from scorecard.limits import MAX_LINE_BYTES
+from scorecard.options import ReadOptions
 from scorecard.wording import counted
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " "}
@@ -45,7 +45,7 @@ def single_spaced(line: str) -> str:
     return _SPACES.sub(lambda match: match[1] or " ", line.strip(" \t\n")) + "\n"
 
 
-def find_layout(title: str, lines: list[str], reading: Reading, expected: Sequence[str]) -> Layout:
+def find_layout(title: str, lines: list[str], reading: ReadOptions, expected: Sequence[str]) -> Layout:
     wanted = [*expected, *(reading.columns or ())]
     attempts = [found for separator in _candidates(reading) if (found := _attempt(lines, separator, wanted))]
     if not attempts:
@@ -66,7 +66,7 @@ def is_found_unaided(separator: str | None) -> bool:
     return separator is None or _SEPARATORS.get(separator.lower(), separator) in _SEPARATORS.values()
 
 
-def _candidates(reading: Reading) -> list[str]:
+def _candidates(reading: ReadOptions) -> list[str]:
     if reading.separator is None:
         return list(dict.fromkeys(_SEPARATORS.values()))
     separator = _SEPARATORS.get(reading.separator.lower(), reading.separator)

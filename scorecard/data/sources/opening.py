@@ -3,19 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from scorecard.config.settings import Reading
 from scorecard.data.sources.base import Source
 from scorecard.data.sources.excel import ExcelSource
 from scorecard.data.sources.parquet import ParquetSource
 from scorecard.data.sources.text import TextSource
 from scorecard.errors import DataError
+from scorecard.options import ReadOptions
 from scorecard.wording import suggestion
 
 _UNREAD = {".xls", ".xlsb", ".ods", ".sas7bdat", ".sav", ".dta", ".json", ".jsonl", ".pkl", ".feather"}
 _UNREAD |= {".zip", ".7z", ".bz2", ".xz", ".zst"}
 
 
-def open_source(path: Path, reading: Reading, expected: Sequence[str]) -> Source:
+def open_source(path: Path, reading: ReadOptions, expected: Sequence[str]) -> Source:
     """The format goes by the extension. The header is the row that names the `expected` columns."""
     try:
         return _by_format(path, reading, expected)
@@ -23,7 +23,7 @@ def open_source(path: Path, reading: Reading, expected: Sequence[str]) -> Source
         raise DataError(f"Can't read {path}: {error.strerror}. Check the path and its permissions.") from None
 
 
-def _by_format(path: Path, reading: Reading, expected: Sequence[str]) -> Source:
+def _by_format(path: Path, reading: ReadOptions, expected: Sequence[str]) -> Source:
     if not path.exists():
         near = [other.name for other in path.parent.iterdir()] if path.parent.is_dir() else []
         raise DataError(f"There is no data file {path}.{suggestion(path.name, near)}")

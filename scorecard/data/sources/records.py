@@ -30,7 +30,7 @@ class NotTextError(Exception):
     """Bytes that are not UTF-8 text. Its argument is their line."""
 
 
-class Rows(NamedTuple):
+class ParsedLines(NamedTuple):
     table: pa.Table
     lines: Ints
 
@@ -55,7 +55,7 @@ class Parser:
     width: int
     wanted: list[int]
 
-    def rows(self, blocks: Iterable[bytes], line: int) -> Iterator[Rows]:
+    def rows(self, blocks: Iterable[bytes], line: int) -> Iterator[ParsedLines]:
         """Each block is whole lines that end in LF, and the first starts at `line`."""
         unfinished = b""
         for block in blocks:
@@ -72,12 +72,12 @@ class Parser:
                 "Is the file cut off? If not, close the quote or remove it."
             )
 
-    def _block(self, block: bytes, line: int) -> tuple[Rows, int, bool]:
+    def _block(self, block: bytes, line: int) -> tuple[ParsedLines, int, bool]:
         """The finished rows, the line after them, and whether they are the whole block."""
         if b"\0" in block:
             check_text(block, line)
         if (table := self._line_by_line(block)) is not None:
-            return Rows(table, np.arange(line, line + len(table))), line + len(table), True
+            return ParsedLines(table, np.arange(line, line + len(table))), line + len(table), True
         table, odd = self._parse(block, line)
         broken = [column for column in table.columns if holds_byte(column, b"\n")]
         regular = np.ones(len(table) + len(odd), bool)
@@ -95,7 +95,7 @@ class Parser:
             if row.number < len(regular):
                 self._check_blank(row, starts[row.number - 1])
         table = table.slice(0, len(lines))
-        return Rows(_unquoted(table, block), lines), int(starts[-1]), closed
+        return ParsedLines(_unquoted(table, block), lines), int(starts[-1]), closed
 
     def _line_by_line(self, block: bytes) -> pa.Table | None:
         """The wanted fields, if each line is one whole row with something in them. The rest then need no look."""

@@ -15,7 +15,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scorecard.config.settings import Reading
 from scorecard.data.sources.base import Batch, Source, batch_rows
 from scorecard.data.sources.footer import TAIL_ROWS, TailRow, footer_length, is_stock_note, may_be_footer
 from scorecard.data.sources.grid import grid_batch
@@ -25,6 +24,7 @@ from scorecard.data.sources.records import NotTextError, Parser, check_text
 from scorecard.errors import ConfigError, DataError
 from scorecard.labels import name_key
 from scorecard.limits import MAX_LINE_BYTES, MAX_TITLE_ROWS
+from scorecard.options import ReadOptions
 from scorecard.wording import shown
 
 _HEAD_BYTES = 2**16
@@ -41,7 +41,7 @@ class _Line(NamedTuple):
 
 
 class TextSource(Source):
-    def __init__(self, path: Path, reading: Reading, expected: Sequence[str]) -> None:
+    def __init__(self, path: Path, reading: ReadOptions, expected: Sequence[str]) -> None:
         self.path, self.encoding = path, _known(reading.encoding)
         self._gzipped = path.suffix.lower() == ".gz"
         with self._explained():

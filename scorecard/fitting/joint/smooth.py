@@ -9,8 +9,8 @@ from scipy import linalg
 from scorecard.columns import Floats
 from scorecard.fitting.coarse_classing import Candidate
 from scorecard.fitting.joint.prior import Prior, prior_for
-from scorecard.regression.design import Rows
-from scorecard.regression.solver import Moments, Solution, row_terms, solve
+from scorecard.regression.design import BinnedDesign
+from scorecard.regression.solver import LikelihoodDerivatives, Solution, row_terms, solve
 
 _FIRST_SMOOTHING, _ROUNDS = 2.0, 3
 # A weak prior on the smoothing, as degrees of freedom and roughness seen before the data. It keeps the update finite.
@@ -22,7 +22,7 @@ _MARGINAL_SMOOTHING, _MARGINAL_AGREEMENT = 0.3, 30.0
 
 
 @dataclass(frozen=True)
-class Shapes:
+class SmoothFit:
     """A fit of these candidates. Its coefficients are the intercept, then each candidate's block of fine bins."""
 
     candidates: list[Candidate]
@@ -38,12 +38,12 @@ class Shapes:
     def precisions(self) -> list[Floats]:
         return [prior.precision(smoothing) for prior, smoothing in zip(self.priors, self.smoothing, strict=True)]
 
-    def refitted(self, rows: Rows, smoothing: Floats, start: Floats, information: Floats | None) -> "Shapes":
+    def refitted(self, rows: BinnedDesign, smoothing: Floats, start: Floats, information: Floats | None) -> "SmoothFit":
         penalty = linalg.block_diag(
             0, *(prior.precision(each) for prior, each in zip(self.priors, smoothing, strict=True))
         )
         solution = solve(rows.indicators(), start, penalty, tolerance=_TOLERANCE, information=information)
-        return Shapes(self.candidates, self.priors, smoothing, solution)
+        return SmoothFit(self.candidates, self.priors, smoothing, solution)
 
     def wald(self, number: int) -> tuple[float, float]:
         """The chi-square of a candidate's shape, and its effective degrees of freedom."""
@@ -64,44 +64,48 @@ def blocks_of(sizes: list[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.cumsum([1, *sizes]).tolist())]
 
 
-def learn_shapes(candidates: list[Candidate], sample: Rows) -> Shapes:
+def fit_smooth(candidates: list[Candidate], sample: BinnedDesign) -> SmoothFit:
     """Each feature's smoothing is estimated from the data by Fellner and Schall's update."""
     start = np.zeros(1 + sum(sample.sizes))
     start[0] = candidates[0].log_odds
     unfitted = Solution(start, np.empty(0), np.empty(0), converged=False)
-    shapes = Shapes(
+    smooth_fit = SmoothFit(
         candidates, [prior_for(each) for each in candidates], np.full(len(candidates), _FIRST_SMOOTHING), unfitted
     )
-    shapes = shapes.refitted(sample, shapes.smoothing, start, None)
+    smooth_fit = smooth_fit.refitted(sample, smooth_fit.smoothing, start, None)
     for _ in range(_ROUNDS):
-        shapes = shapes.refitted(
-            sample, _next_smoothing(shapes), shapes.solution.coefficients, shapes.solution.information
+        smooth_fit = smooth_fit.refitted(
+            sample, _next_smoothing(smooth_fit), smooth_fit.solution.coefficients, smooth_fit.solution.information
         )
-    return shapes
+    return smooth_fit
 
 
-def _next_smoothing(shapes: Shapes) -> Floats:
-    beta, covariance, updated = shapes.solution.coefficients, shapes.solution.covariance, []
-    for prior, smoothing, block in zip(shapes.priors, shapes.smoothing, shapes.blocks, strict=True):
+def _next_smoothing(smooth_fit: SmoothFit) -> Floats:
+    beta, covariance, updated = smooth_fit.solution.coefficients, smooth_fit.solution.covariance, []
+    for prior, smoothing, block in zip(smooth_fit.priors, smooth_fit.smoothing, smooth_fit.blocks, strict=True):
         df = prior.rank - smoothing * (covariance[block, block] * prior.shape).sum()
         updated.append((df + _PRIOR_DF) / (beta[block] @ prior.shape @ beta[block] + _PRIOR_ROUGHNESS))
     return np.array(updated)
 
 
-def eliminate(shapes: Shapes, most: int, forced: list[bool], toll: float) -> dict[int, Dropped]:
+def eliminate(smooth_fit: SmoothFit, most: int, forced: list[bool], selection_penalty: float) -> dict[int, Dropped]:
     """Drops the feature with the least evidence until the card has room and the data favours all that remain.
 
     The others' estimates follow each drop by conditioning the normal posterior, with no refit.
     """
-    beta, covariance, blocks = shapes.solution.coefficients.copy(), shapes.solution.covariance.copy(), shapes.blocks
-    volumes = [np.linalg.slogdet(precision)[1] for precision in shapes.precisions]
+    beta, covariance, blocks = (
+        smooth_fit.solution.coefficients.copy(),
+        smooth_fit.solution.covariance.copy(),
+        smooth_fit.blocks,
+    )
+    volumes = [np.linalg.slogdet(precision)[1] for precision in smooth_fit.precisions]
     dropped: dict[int, Dropped] = {}
 
     def merit(number: int) -> Dropped:
         own, spread = beta[blocks[number]], covariance[blocks[number], blocks[number]]
         wald = float(own @ np.linalg.solve(spread, own))
         occam = float(np.linalg.slogdet(spread)[1] + volumes[number])
-        return Dropped(wald, shapes.candidates[number].fine.trust * wald + occam - toll)
+        return Dropped(wald, smooth_fit.candidates[number].fine.reliability * wald + occam - selection_penalty)
 
     while (left := len(blocks) - len(dropped)) > max(sum(forced), 1):
         merits = {
@@ -117,38 +121,48 @@ def eliminate(shapes: Shapes, most: int, forced: list[bool], toll: float) -> dic
     return dropped
 
 
-def refit_kept(shapes: Shapes, kept: list[int], rows: Rows) -> Shapes:
+def refit_kept(smooth_fit: SmoothFit, kept: list[int], rows: BinnedDesign) -> SmoothFit:
     """`rows` hold the kept candidates only. The sample's information starts the steps."""
-    blocks = shapes.blocks
+    blocks = smooth_fit.blocks
     columns = np.r_[0, *(blocks[number] for number in kept)]
-    smaller = Shapes(
-        [shapes.candidates[n] for n in kept], [shapes.priors[n] for n in kept], shapes.smoothing[kept], shapes.solution
+    smaller = SmoothFit(
+        [smooth_fit.candidates[n] for n in kept],
+        [smooth_fit.priors[n] for n in kept],
+        smooth_fit.smoothing[kept],
+        smooth_fit.solution,
     )
-    start, information = shapes.solution.coefficients[columns], shapes.solution.information[np.ix_(columns, columns)]
+    start, information = (
+        smooth_fit.solution.coefficients[columns],
+        smooth_fit.solution.information[np.ix_(columns, columns)],
+    )
     return smaller.refitted(rows, smaller.smoothing, start, information)
 
 
-def steadied(shapes: Shapes, sample: Rows) -> Floats:
+def shrink_to_marginal(smooth_fit: SmoothFit, sample: BinnedDesign) -> Floats:
     """The coefficients, shrunk toward a model of each feature's own smoothed WOE. The pull fades as rows are added.
 
     That model ignores how features overlap bin by bin, so it is biased, but on few rows it varies much less.
     Levels that were grouped by their own bad rates keep only the real share of their effect.
     """
-    good, bad = shapes.candidates[0].counts.sum(axis=0)
+    good, bad = smooth_fit.candidates[0].counts.sum(axis=0)
     pull = _MARGINAL_WEIGHT / (_MARGINAL_WEIGHT + good * bad / (good + bad))
     alone = [
         _alone(candidate, prior.precision(_MARGINAL_SMOOTHING * smoothing))
-        for candidate, prior, smoothing in zip(shapes.candidates, shapes.priors, shapes.smoothing, strict=True)
+        for candidate, prior, smoothing in zip(
+            smooth_fit.candidates, smooth_fit.priors, smooth_fit.smoothing, strict=True
+        )
     ]
     count = len(alone)
     penalty = linalg.block_diag(0, _MARGINAL_AGREEMENT * (np.eye(count) - 1 / count) + 0.1 * np.eye(count))
-    start = np.append(shapes.candidates[0].log_odds, np.zeros(count))
+    start = np.append(smooth_fit.candidates[0].log_odds, np.zeros(count))
     weights = solve(sample.valued(alone), start, penalty, tolerance=_TOLERANCE).coefficients
     marginal = np.concatenate(
         [weights[:1], *(weight * shape for weight, shape in zip(weights[1:], alone, strict=True))]
     )
-    trust = np.concatenate([[1], *(np.full(each.bins.size, each.fine.trust) for each in shapes.candidates)])
-    return trust * ((1 - pull) * shapes.solution.coefficients + pull * marginal)
+    reliability = np.concatenate(
+        [[1], *(np.full(each.bins.size, each.fine.reliability) for each in smooth_fit.candidates)]
+    )
+    return reliability * ((1 - pull) * smooth_fit.solution.coefficients + pull * marginal)
 
 
 def _alone(candidate: Candidate, precision: Floats) -> Floats:
@@ -157,9 +171,9 @@ def _alone(candidate: Candidate, precision: Floats) -> Floats:
     matrix = np.tile(np.column_stack([np.ones(size), np.eye(size)]), (2, 1))
     bad, weight = np.repeat([False, True], size), candidate.counts.T.ravel()
 
-    def design(beta: Floats, inform: bool) -> Moments:
+    def design(beta: Floats, inform: bool) -> LikelihoodDerivatives:
         log_likelihood, residual, variance = row_terms(matrix @ beta, bad, weight)
-        return Moments(log_likelihood, residual @ matrix, matrix.T * variance @ matrix)
+        return LikelihoodDerivatives(log_likelihood, residual @ matrix, matrix.T * variance @ matrix)
 
     start = np.append(candidate.log_odds, np.zeros(size))
     return solve(design, start, np.pad(precision, (1, 0)), tolerance=_TOLERANCE).coefficients[1:]

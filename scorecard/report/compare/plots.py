@@ -8,7 +8,7 @@ import numpy as np
 from scorecard import metrics
 from scorecard.compare.card_tuning import CardTuning
 from scorecard.compare.comparison import Comparison
-from scorecard.compare.importances import MOST_COMPARED, OPINIONS, Redundancy
+from scorecard.compare.importances import IMPORTANCES, MOST_COMPARED, Redundancy
 from scorecard.config.model_names import CARD, COMBINATIONS, TITLES
 from scorecard.report.compare.text import ranked
 from scorecard.report.plots import comparison as draw
@@ -20,8 +20,8 @@ _with_legend = partial(Plot, size=(8.0, 4.6), margins=(0.8, 0.6, 2.4, 0.45))
 
 def compare_plots(result: Comparison) -> dict[str, Plot]:
     found = {"auc": _aucs(result), "importance": _ranks(result), "bias_variance": _error_parts(result)}
-    found |= _curves(result, list(result.entries), "") | _learning(result) | _overlap(result.redundancy)
-    if pooled := [name for name in result.standings if name in COMBINATIONS]:
+    found |= _curves(result, list(result.model_results), "") | _learning(result) | _overlap(result.redundancy)
+    if pooled := [name for name in result.metrics_by_model if name in COMBINATIONS]:
         found |= _curves(result, [CARD, *pooled], "_combinations")
     if result.card_tuning:
         found["auc_by_features"] = _card_sizes(result.card_tuning)
@@ -30,27 +30,27 @@ def compare_plots(result: Comparison) -> dict[str, Plot]:
 
 def _aucs(result: Comparison) -> Plot:
     names = ranked(result)
-    labels, standings = [TITLES[name] for name in names], [result.standings[name] for name in names]
+    labels, metrics_by_model = [TITLES[name] for name in names], [result.metrics_by_model[name] for name in names]
     plot = partial(
         draw.aucs,
         labels=labels,
         card=names.index(CARD),
-        holdout=[each.figures["auc"] for each in standings],
-        ends=np.transpose([each.intervals.get("auc", (np.nan, np.nan)) for each in standings]),
-        folds=[each.cv["auc"] for each in standings] if result.study.folds else None,
+        holdout=[each.figures["auc"] for each in metrics_by_model],
+        ends=np.transpose([each.intervals.get("auc", (np.nan, np.nan)) for each in metrics_by_model]),
+        folds=[each.cv["auc"] for each in metrics_by_model] if result.comparison_sample.folds else None,
     )
     return rows_plot(plot, labels, right=1.5)
 
 
 def _curves(result: Comparison, names: Sequence[str], suffix: str) -> dict[str, Plot]:
-    truth, roc, precision = result.holdout.truth, {}, {}
+    labels, roc, precision = result.holdout.labels, {}, {}
     for name in names:
-        rows = (truth.bad, result.holdout.predictions[name].risk, truth.weight)
+        rows = (labels.bad, result.holdout.predictions[name].risk, labels.weight)
         roc[f"{TITLES[name]}, {metrics.auc(*rows):.3f}"] = metrics.roc_curve(*rows)[:2]
         precisions, recalls, _ = metrics.precision_recall_curve(*rows)
         label = f"{TITLES[name]}, {metrics.average_precision(*rows):.3f}"
         precision[label] = (np.append(0, recalls), np.append(precisions[0], precisions))
-    rate = np.average(truth.bad, weights=truth.weight)
+    rate = np.average(labels.bad, weights=labels.weight)
     plots = {
         "roc": ("ROC on the hold-out, with AUC", "Goods declined", "Bads declined", roc, [0, 1]),
         "precision_recall": (
@@ -80,8 +80,8 @@ def _card_sizes(tuning: CardTuning) -> Plot:
 
 
 def _ranks(result: Comparison) -> Plot:
-    table = result.opinions.table.head(MOST_COMPARED)
-    others = {key.capitalize(): table[f"{key}_rank"].to_numpy() for key in OPINIONS if key in table}
+    table = result.importances.table.head(MOST_COMPARED)
+    others = {key.capitalize(): table[f"{key}_rank"].to_numpy() for key in IMPORTANCES if key in table}
     labels = table.index.tolist()
     return rows_plot(
         partial(draw.ranks, labels=labels, by_iv=table["iv_rank"].to_numpy(), others=others), labels, right=1.6

@@ -16,7 +16,8 @@ _OVERFIT_GAP = 0.1
 def ranked(result: Comparison) -> list[str]:
     """Best first: by the folds if there are any, since they score every row."""
     return sorted(
-        result.standings, key=lambda name: -(result.standings[name].cv or result.standings[name].figures)["auc"]
+        result.metrics_by_model,
+        key=lambda name: -(result.metrics_by_model[name].cv or result.metrics_by_model[name].figures)["auc"],
     )
 
 
@@ -31,7 +32,7 @@ def headline(result: Comparison) -> list[str]:
 def _verdict(result: Comparison, rivals: list[str]) -> str:
     if not rivals:
         return "No challenger ran, so the card has nothing to be compared with."
-    verdicts = {TITLES[name]: contest.verdict for name in rivals if (contest := result.standings[name].contest)}
+    verdicts = {TITLES[name]: paired.verdict for name in rivals if (paired := result.metrics_by_model[name].paired)}
     better, worse = ([title for title, verdict in verdicts.items() if verdict == kind] for kind in (BETTER, WORSE))
     among = counted(len(rivals), "challenger")
     if better:
@@ -41,38 +42,39 @@ def _verdict(result: Comparison, rivals: list[str]) -> str:
 
 
 def _figures(result: Comparison, name: str, subject: str) -> str:
-    standing = result.standings[name]
-    folds = f" and {standing.cv['auc']:.3f} over {len(standing.folds)} folds" if standing.folds else ""
-    return f"{subject} has an AUC of {standing.figures['auc']:.3f} on the hold-out{folds}."
+    model_metrics = result.metrics_by_model[name]
+    folds = f" and {model_metrics.cv['auc']:.3f} over {len(model_metrics.folds)} folds" if model_metrics.folds else ""
+    return f"{subject} has an AUC of {model_metrics.figures['auc']:.3f} on the hold-out{folds}."
 
 
 def _closest(result: Comparison, name: str) -> str:
-    contest = result.standings[name].contest
-    assert contest
-    gap, where = (contest.folds, "over the folds") if contest.folds else (contest.delong, "on the hold-out")
+    paired = result.metrics_by_model[name].paired
+    assert paired
+    gap, where = (paired.folds, "over the folds") if paired.folds else (paired.delong, "on the hold-out")
     reach = f" (95% interval {gap.low:+.3f} to {gap.high:+.3f})" if gap.low <= gap.high else ""
     best = _figures(result, name, f"The best challenger, {TITLES[name]},")
     return f"{best} Against the card that is {gap.difference:+.3f} {where}{reach}."
 
 
 def _features(result: Comparison) -> str:
-    if not result.opinions.permuted:
+    if not result.importances.permuted:
         return "No scikit-learn challenger ran, so there is no second opinion on the features."
-    if names := [finding.feature for finding in result.opinions.disagreements]:
+    if names := [finding.feature for finding in result.importances.disagreements]:
         return f"At least one challenger's importance disagrees with IV about {listed(names)}."
     return "The challengers and IV broadly agree about which features matter."
 
 
 def _sample(result: Comparison) -> Iterator[str]:
-    study = result.study
-    if study.sampled:
+    comparison_sample = result.comparison_sample
+    if comparison_sample.sampled:
         full = result.full_card_auc
         yield (
-            f"Every model, the card too, used a stratified sample of {len(study.loans):,} of the "
-            f"{len(result.dataset.book):,} rows, with {study.loans.bad.sum():,} bad, weighted back to the whole "
-            "(compare.sample_rows)." + (f" Without sampling, the card's hold-out AUC is {full:.3f}." if full else "")
+            f"Every model, the card too, used a stratified sample of {len(comparison_sample.loans):,} of the "
+            f"{len(result.dataset.table):,} rows, with {comparison_sample.loans.bad.sum():,} bad, weighted back "
+            "to the whole (compare.sample_rows)."
+            + (f" Without sampling, the card's hold-out AUC is {full:.3f}." if full else "")
         )
-    if study.own_holdout:
+    if comparison_sample.own_holdout:
         yield f"The config has no hold-out, so {len(result.split.test):,} rows were set aside for this comparison."
 
 
@@ -81,7 +83,7 @@ def failures(result: Comparison) -> list[Finding]:
 
 
 def findings(result: Comparison) -> list[Finding]:
-    return by_level([*failures(result), *result.findings, *result.opinions.disagreements, *_remarks(result)])
+    return by_level([*failures(result), *result.findings, *result.importances.disagreements, *_remarks(result)])
 
 
 def _remarks(result: Comparison) -> Iterator[Finding]:
@@ -96,8 +98,8 @@ def _remarks(result: Comparison) -> Iterator[Finding]:
     if unused := [f"{name} ({reason.outcome.replace('_', ' ')})" for name, reason in reasons.items() if reason]:
         yield Finding("barred", f"No model may use {listed(unused)}.")
     if (
-        training.loans.lots.grouped
+        training.loans.split_keys.grouped
         and any(result.out_of_bag.values())
-        and sum(training.loans.lots.units()) < len(training.loans)
+        and sum(training.loans.split_keys.units()) < len(training.loans)
     ):
         yield Finding("oob_ids", "Out-of-bag figures flatter here: a tree may have drawn another row of the same id.")

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.compare.comparison import Comparison
-from scorecard.compare.importances import MOST_COMPARED, OPINIONS
+from scorecard.compare.importances import IMPORTANCES, MOST_COMPARED
 from scorecard.compare.testing import BETTER, FIGURES, WORSE
 from scorecard.config.model_names import CARD, CHALLENGERS, COMBINATIONS, TITLES
 from scorecard.evaluation.performance import NAMES
@@ -32,8 +32,8 @@ def fill_workbook(report: Report, result: Comparison, record: Mapping[str, Any])
         summary.text(sentence)
     summary.gap()
     rows = [
-        (each.figures["auc"], each.cv.get("auc"), each.figures["cost"], each.contest and each.contest.verdict)
-        for each in map(result.standings.__getitem__, ranked(result))
+        (each.figures["auc"], each.cv.get("auc"), each.figures["cost"], each.paired and each.paired.verdict)
+        for each in map(result.metrics_by_model.__getitem__, ranked(result))
     ]
     keys = {"AUC, hold-out": RATIO, "AUC, folds": RATIO, "cost, hold-out": RATIO, "against the card": ""}
     _by_model(summary, ranked(result), rows, keys)
@@ -63,17 +63,17 @@ def _models(report: Report, result: Comparison) -> None:
         "a challenger declines where its PD makes that the cheaper call. Lower is better for the Brier score and cost."
     )
     sheet = report.sheet("Models", "Each model's figures", note)
-    standings = [result.standings[name] for name in names]
+    metrics_by_model = [result.metrics_by_model[name] for name in names]
     for heading, keys in (("Ranking, on the hold-out", FIGURES[:3]), ("Calls and PDs, on the hold-out", FIGURES[3:])):
         sheet.heading(heading)
         rows = [
             [x for key in keys for x in (each.figures[key], *each.intervals.get(key, (None, None)))]
-            for each in standings
+            for each in metrics_by_model
         ]
         _by_model(sheet, names, rows, {_SHORT[key] + end: RATIO for key in keys for end in ("", " from", " to")})
-    if result.study.folds:
-        sheet.heading(f"Means over {len(result.study.folds)} folds")
-        rows = [[*each.cv.values(), np.std([fold["auc"] for fold in each.folds], ddof=1)] for each in standings]
+    if result.comparison_sample.folds:
+        sheet.heading(f"Means over {len(result.comparison_sample.folds)} folds")
+        rows = [[*each.cv.values(), np.std([fold["auc"] for fold in each.folds], ddof=1)] for each in metrics_by_model]
         _by_model(sheet, names, rows, dict.fromkeys([*map(_SHORT.__getitem__, FIGURES), "SD of AUC"], RATIO))
     if bagged := {name: list(found.values()) for name, found in result.out_of_bag.items() if found}:
         sheet.heading("Out of bag, on the training rows")
@@ -83,8 +83,8 @@ def _models(report: Report, result: Comparison) -> None:
 
 
 def _tests(report: Report, result: Comparison) -> None:
-    contests = {name: contest for name in ranked(result) if (contest := result.standings[name].contest)}
-    if not contests:
+    paired_tests = {name: paired for name in ranked(result) if (paired := result.metrics_by_model[name].paired)}
+    if not paired_tests:
         return
     note = (
         "A gap is the model's figure less the card's. The verdict goes by the lower of a model's AUC p-values, after "
@@ -94,14 +94,16 @@ def _tests(report: Report, result: Comparison) -> None:
     sheet = report.sheet("Tests", "Is the difference from the card real?", note)
     gap = {"AUC gap": _GAP, "95% from": _GAP, "95% to": _GAP}
     sheet.heading("On the hold-out")
-    rows: list[Any] = [(*astuple(each.delong), each.error_gap, each.mcnemar) for each in contests.values()]
-    _by_model(sheet, list(contests), rows, gap | {"DeLong p": P_VALUE, "error rate gap": _GAP, "McNemar p": P_VALUE})
-    if folds := [astuple(each.folds) for each in contests.values() if each.folds]:
+    rows: list[Any] = [(*astuple(each.delong), each.error_gap, each.mcnemar) for each in paired_tests.values()]
+    _by_model(
+        sheet, list(paired_tests), rows, gap | {"DeLong p": P_VALUE, "error rate gap": _GAP, "McNemar p": P_VALUE}
+    )
+    if folds := [astuple(each.folds) for each in paired_tests.values() if each.folds]:
         sheet.heading("Over the folds, by the corrected resampled t-test")
-        _by_model(sheet, list(contests), folds, gap | {"p_value": P_VALUE})
+        _by_model(sheet, list(paired_tests), folds, gap | {"p_value": P_VALUE})
     sheet.heading("Verdict")
-    rows = [(each.adjusted, each.verdict) for each in contests.values()]
-    _by_model(sheet, list(contests), rows, {"adjusted p": P_VALUE, "against the card": ""})
+    rows = [(each.adjusted, each.verdict) for each in paired_tests.values()]
+    _by_model(sheet, list(paired_tests), rows, {"adjusted p": P_VALUE, "against the card": ""})
     _pictures(report, sheet, "auc")
 
 
@@ -114,10 +116,15 @@ def _tuning(report: Report, result: Comparison) -> None:
         report.sheet("Tuning", "The settings that were tried", note, portrait=True),
         {"validation AUC": RATIO},
     )
-    tries = [(name, *each) for name, entry in result.entries.items() if name in CHALLENGERS for each in entry.tried]
+    tries = [
+        (name, *each)
+        for name, model_result in result.model_results.items()
+        if name in CHALLENGERS
+        for each in model_result.tried
+    ]
     if tries:
         rows = [(TITLES[name], auc, ", ".join(f"{k}={v}" for k, v in tried.items())) for name, tried, auc in tries]
-        marked = [tried is result.entries[name].chosen for name, tried, _ in tries]
+        marked = [tried is result.model_results[name].chosen for name, tried, _ in tries]
         sheet.table(pd.DataFrame(rows, columns=["model", "validation AUC", "settings"]), formats=formats, marked=marked)
     if result.vote_weights:
         sheet.heading("Weights in the weighted vote")
@@ -126,7 +133,8 @@ def _tuning(report: Report, result: Comparison) -> None:
         note = (
             f"The best on the validation rows has model.max_bins {tuning.best.max_bins} and selection.max_features "
             f"{tuning.best.max_features}. Refitted, its hold-out AUC is {tuning.test_auc:.3f}, against "
-            f"{result.standings[CARD].figures['auc']:.3f} for the config's card, which is the one compared elsewhere."
+            f"{result.metrics_by_model[CARD].figures['auc']:.3f} for the config's card, which is the one compared "
+            "elsewhere."
         )
         sheet = report.sheet("Card size", "The card with other numbers of bins and features", note)
         keys = ["most bins", "most features", "features taken", "validation AUC"]
@@ -136,21 +144,21 @@ def _tuning(report: Report, result: Comparison) -> None:
 
 
 def _features(report: Report, result: Comparison) -> None:
-    opinions, note = result.opinions, "IV is on the training rows, and sees one feature at a time."
-    if opinions.permuted:
+    importances, note = result.importances, "IV is on the training rows, and sees one feature at a time."
+    if importances.permuted:
         note += (
             " Forest and boosting importances are shares of the impurity removed, which favours features of many "
-            f"values. Permutation is the hold-out AUC that one model ({TITLES[opinions.permuted]}) loses when the "
+            f"values. Permutation is the hold-out AUC that one model ({TITLES[importances.permuted]}) loses when the "
             "feature is shuffled."
         )
     sheet = report.sheet("Features", "IV beside the challengers' view of each feature", note)
-    found, measures = opinions.table, [key for key in ("iv", *OPINIONS) if key in opinions.table]
+    found, measures = importances.table, [key for key in ("iv", *IMPORTANCES) if key in importances.table]
     table = found[[f"{key}_rank" for key in measures] + measures].rename(columns={"iv_rank": "IV rank"})
     table = table.rename(columns=lambda key: key.replace("_", " "))
     table["in the card"] = np.where(found["in_card"], "yes", "no")
-    table["by IV"] = found.index.map({finding.feature: finding.code for finding in opinions.disagreements})
+    table["by IV"] = found.index.map({finding.feature: finding.code for finding in importances.disagreements})
     fills = {"by IV": {"underrated": AMBER, "overrated": AMBER}}
-    sheet.table(table.reset_index(), main=True, formats=dict.fromkeys(OPINIONS, FINE), fills=fills)
+    sheet.table(table.reset_index(), main=True, formats=dict.fromkeys(IMPORTANCES, FINE), fills=fills)
     _pictures(report, sheet, "importance", row=5)
 
 

@@ -19,7 +19,7 @@ from scorecard.wording import counted, listed
 
 
 def headline(result: Monitoring) -> list[str]:
-    score, rows = result.drift.score, counted(result.census.rows, "row")
+    score, rows = result.drift.score, counted(result.row_counts.rows, "row")
     lines = [
         f"On {rows}, the score's PSI is {score.psi:.3f} ({score.status}) and its mean has moved by "
         f"{score.points:+.1f} points."
@@ -40,7 +40,7 @@ def headline(result: Monitoring) -> list[str]:
 def monitor_summary(result: Monitoring) -> dict[str, Any]:
     score, performance = result.drift.score, result.performance
     return {
-        "rows": result.census.rows,
+        "rows": result.row_counts.rows,
         "score_psi": score and score.psi,
         "score": score and _figures(score),
         "features": {shift.name: _figures(shift) for shift in result.drift.features},
@@ -86,7 +86,7 @@ def monitor_plots(result: Monitoring) -> dict[str, Plot]:
         for number, shift in enumerate(result.drift.features, 1)
     }
     if result.drift.score:
-        baseline, now = result.card.baseline, result.census.scores.by_score()
+        baseline, now = result.card.baseline, result.row_counts.scores.by_score()
         groups = {
             "Development": (np.array(baseline.scores), baseline.population, plots.GREY),
             "Now": (-now.risk, now.good + now.bad, plots.BLUE),
@@ -119,8 +119,8 @@ def fill_workbook(report: Report, result: Monitoring, record: Mapping[str, Any])
         shared.add_calibration(report, result.calibration, "Rows with a known outcome")
     if result.periods:
         psis = {
-            name: [shift.psi for shift in measure_drift(result.card, census).features]
-            for name, census in result.periods.items()
+            name: [shift.psi for shift in measure_drift(result.card, row_counts).features]
+            for name, row_counts in result.periods.items()
         }
         table = shared.period_table(result.card, result.periods)
         shared.add_periods(report, table, "PSI is against the training rows.", "PSI", psis, result.card.features)

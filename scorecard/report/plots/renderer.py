@@ -20,7 +20,7 @@ from scorecard.report.plots.drawing import Plot
 _WORTH_AN_IMPORT = 12
 
 
-class Painter:
+class PlotRenderer:
     """Paints in a second process, since matplotlib holds the GIL and takes as long as the rest of a small run.
 
     Start it early: it loads matplotlib while the data is read.
@@ -37,7 +37,7 @@ class Painter:
     def __exit__(self, *error: object) -> None:
         self.pool.shutdown(cancel_futures=True)
 
-    def paint(self, plots: Mapping[str, Plot]) -> None:
+    def start(self, plots: Mapping[str, Plot]) -> None:
         """Starts on these, by name."""
         with _explained():
             self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}

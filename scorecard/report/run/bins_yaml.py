@@ -14,7 +14,7 @@ _HEADING = """\
 """
 
 
-def bins_fragment(card: Card, settings: Settings) -> str:
+def bins_yaml(card: Card, settings: Settings) -> str:
     given = {
         name: feature.model_dump(mode="json", exclude_defaults=True) for name, feature in settings.features.items()
     }

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from scorecard.evaluation.cutoffs import cutoff_table
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import Performance
 from scorecard.metrics.ranking import precision_recall_curve_of, roc_curve_of
 from scorecard.report.plots import drawing as plots
@@ -15,7 +15,7 @@ from scorecard.report.plots.renderer import numbered
 from scorecard.report.shared import calibration_plot, period_plot, period_table
 
 
-def run_plots(run: Development) -> dict[str, Plot]:
+def run_plots(run: HoldoutResult) -> dict[str, Plot]:
     side, judged = run.judged
     sides = {"Train": run.train} | ({"Test": judged} if run.test else {})
     found = {
@@ -26,7 +26,7 @@ def run_plots(run: Development) -> dict[str, Plot]:
         "calibration": calibration_plot(run.calibration, f"Calibration by score band, {side} rows"),
     }
     for number, item in enumerate(run.card.characteristics):
-        test = run.test.census.bins[number] if run.test else None
+        test = run.test.row_counts.bins[number] if run.test else None
         found[numbered("bins", number + 1, item.name)] = characteristic_plot(item, test)
     if run.periods:
         found["periods"] = period_plot(period_table(run.card, run.periods, run.card.baseline.bad_factor))
@@ -70,13 +70,16 @@ def _precision_recall(sides: dict[str, Performance], judged: Performance) -> Plo
     )
 
 
-def _score_plots(run: Development, side: str, judged: Performance) -> dict[str, Plot]:
-    tally, cutoff, table = judged.counts.by_score(), run.card.cutoff, cutoff_table(run.card, judged.counts)
-    good, bad, _ = roc_curve_of(tally)
-    groups = {"Good": (-tally.risk, tally.good, plots.BLUE), "Bad": (-tally.risk, tally.bad, plots.RED)}
+def _score_plots(run: HoldoutResult, side: str, judged: Performance) -> dict[str, Plot]:
+    by_threshold, cutoff, table = judged.counts.by_score(), run.card.cutoff, cutoff_table(run.card, judged.counts)
+    good, bad, _ = roc_curve_of(by_threshold)
+    groups = {
+        "Good": (-by_threshold.risk, by_threshold.good, plots.BLUE),
+        "Bad": (-by_threshold.risk, by_threshold.bad, plots.RED),
+    }
     lines = {name: table[name.lower()].to_numpy() for name in ("Precision", "Recall", "F1")}
     return {
-        "ks": Plot(partial(plots.ks, side=side, scores=-tally.risk, good=good[1:], bad=bad[1:])),
+        "ks": Plot(partial(plots.ks, side=side, scores=-by_threshold.risk, good=good[1:], bad=bad[1:])),
         "score_distribution": Plot(
             partial(plots.distributions, title=f"Scores of good and bad, {side} rows", groups=groups, cutoff=cutoff)
         ),

@@ -3,18 +3,18 @@
 from dataclasses import asdict
 from typing import Any
 
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import Performance
 from scorecard.evaluation.resampling import Resampled
-from scorecard.evaluation.result import Outcome
+from scorecard.evaluation.result import RunResult
 from scorecard.report.shared import period_table
 from scorecard.wording import counted
 
 
-def headline(outcome: Outcome) -> list[str]:
+def headline(outcome: RunResult) -> list[str]:
     run, (side, judged) = outcome.development, outcome.development.judged
     figures, card = judged.figures, run.card
-    rows = f"{run.test.census.rows:,} test rows that it had not seen" if run.test else "its own training rows"
+    rows = f"{run.test.row_counts.rows:,} test rows that it had not seen" if run.test else "its own training rows"
     interval = " (95% interval {:.2f} to {:.2f})".format(*judged.intervals["gini"]) if judged.intervals else ""
     folds = (
         f" {len(outcome.folds.refits)}-fold cross-validation gives {outcome.folds.mean['gini']:.2f}."
@@ -24,21 +24,21 @@ def headline(outcome: Outcome) -> list[str]:
     approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
     return [
         f"The card uses {len(card.features)} of {counted(len(run.screening.features), 'candidate feature')} and was "
-        f"built on {card.baseline.rows:,} of {counted(len(run.dataset.book), 'row')}.",
+        f"built on {card.baseline.rows:,} of {counted(len(run.dataset.table), 'row')}.",
         f"On {rows}, its Gini is {figures['gini']:.2f}{interval} and its AUC {figures['auc']:.2f}.{folds}",
         f"At the cut-off of {card.cutoff} it approves {figures['approval_rate']:.0%} of the {side} rows{approved}; "
         f"approving all would give {figures['bad_rate']:.1%}.",
     ]
 
 
-def run_summary(outcome: Outcome) -> dict[str, Any]:
+def run_summary(outcome: RunResult) -> dict[str, Any]:
     run = outcome.development
     return {
-        "rows": len(run.dataset.book),
-        "bads": int(run.dataset.lots.bad.sum()),
+        "rows": len(run.dataset.table),
+        "bads": int(run.dataset.split_keys.bad.sum()),
         "train_rows": run.card.baseline.rows,
         "test_rows": int(run.in_test.sum()),
-        "test_rows_hash": run.dataset.lots.take(run.in_test).fingerprint(),
+        "test_rows_hash": run.dataset.split_keys.take(run.in_test).fingerprint(),
         "left_out": run.dataset.left_out,
         "method": run.card.method,
         "selected": run.card.features,
@@ -58,8 +58,8 @@ def run_summary(outcome: Outcome) -> dict[str, Any]:
     }
 
 
-def _feature(outcome: Outcome, name: str) -> dict[str, Any]:
-    screen, decision = outcome.development.screening.features[name], outcome.development.built.decisions[name]
+def _feature(outcome: RunResult, name: str) -> dict[str, Any]:
+    screen, decision = outcome.development.screening.features[name], outcome.development.fit_result.decisions[name]
     return {
         "type": screen.bins.kind,
         "iv": screen.iv,
@@ -79,7 +79,7 @@ def _performance(performance: Performance) -> dict[str, Any]:
     return {**performance.figures, "confusion": asdict(performance.confusion), "intervals": performance.intervals}
 
 
-def _test(run: Development) -> dict[str, Any]:
+def _test(run: HoldoutResult) -> dict[str, Any]:
     if not run.test:
         return {}
     drift = run.test.drift
@@ -95,5 +95,5 @@ def _resampled(resampled: Resampled | None, noun: str) -> dict[str, Any]:
     )
 
 
-def _periods(run: Development) -> list[dict[Any, Any]]:
+def _periods(run: HoldoutResult) -> list[dict[Any, Any]]:
     return period_table(run.card, run.periods, run.card.baseline.bad_factor).to_dict("records") if run.periods else []

@@ -10,15 +10,15 @@ from scorecard.binning import woe
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
-from scorecard.evaluation.holdout import Development
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import NAMES
 from scorecard.evaluation.resampling import Resampled
-from scorecard.evaluation.result import Outcome
+from scorecard.evaluation.result import RunResult
 from scorecard.screening.feature import FeatureScreen
 
 
-def samples(run: Development) -> pd.DataFrame:
-    bad = run.dataset.lots.bad
+def samples(run: HoldoutResult) -> pd.DataFrame:
+    bad = run.dataset.split_keys.bad
     sides = {"Train": bad[~run.in_test], "Test": bad[run.in_test], "All used": bad}
     rows = [
         {"sample": name, "rows": len(of), "good": int((~of).sum()), "bad": int(of.sum()), "bad_rate": of.mean()}
@@ -30,7 +30,7 @@ def samples(run: Development) -> pd.DataFrame:
     )
 
 
-def columns(run: Development) -> pd.DataFrame:
+def columns(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for name, kind in run.dataset.plan.types.items():
         row = {"column": name, "type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
@@ -42,18 +42,18 @@ def columns(run: Development) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def ivs(run: Development) -> pd.DataFrame:
+def ivs(run: HoldoutResult) -> pd.DataFrame:
     table = run.screening.summary.reset_index().rename(columns={"iv": "iv_all"})
     table["flags"] = table["flags"].map(", ".join)
     return table.drop(columns=["type", "notes"]).dropna(axis=1, how="all")
 
 
-def flags(run: Development) -> pd.DataFrame:
+def flags(run: HoldoutResult) -> pd.DataFrame:
     rows = [(flag.feature, flag.code, flag.text) for screen in run.screening.features.values() for flag in screen.flags]
     return pd.DataFrame(rows, columns=["feature", "flag", "why"])
 
 
-def bins(run: Development) -> pd.DataFrame:
+def bins(run: HoldoutResult) -> pd.DataFrame:
     """The card's features come first, so that a table that is cut keeps them."""
     screens = sorted(run.screening.features.values(), key=lambda screen: screen.name not in run.card.features)
     parts = [_bin_columns(screen) for screen in screens]
@@ -90,10 +90,10 @@ def _rates(counts: Floats, unit: float, suffix: str) -> dict[str, Floats]:
     }
 
 
-def selection(outcome: Outcome) -> pd.DataFrame:
+def selection(outcome: RunResult) -> pd.DataFrame:
     run = outcome.development
     names = [*run.card.features, *(name for name in run.screening.features if name not in run.card.features)]
-    decisions = [run.built.decisions[name] for name in names]
+    decisions = [run.fit_result.decisions[name] for name in names]
     table = {
         "feature": names,
         "decision": [decision.outcome for decision in decisions],
@@ -107,7 +107,7 @@ def selection(outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame(table | {"reason": [decision.reason for decision in decisions]})
 
 
-def model(run: Development) -> pd.DataFrame:
+def model(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for number, item in enumerate(run.card.characteristics):
         assert item.statistics
@@ -123,9 +123,9 @@ def model(run: Development) -> pd.DataFrame:
             | ({"psi": run.test.drift.features[number].psi} if run.test else {})
             | {"risk trend": item.trend if item.bins.kind == "numeric" else "by group"}
         )
-    if (error := run.built.regression.intercept_error) is not None:
+    if (error := run.fit_result.regression.intercept_error) is not None:
         rows.append(
-            {"characteristic": "(intercept)", "coefficient": run.built.regression.intercept, "std_error": error}
+            {"characteristic": "(intercept)", "coefficient": run.fit_result.regression.intercept, "std_error": error}
         )
     return pd.DataFrame(rows)
 
@@ -157,11 +157,11 @@ def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd
     return pd.DataFrame(table)[np.hstack(list(sides.values())).any(axis=1)]
 
 
-def overrides(run: Development) -> pd.DataFrame:
+def overrides(run: HoldoutResult) -> pd.DataFrame:
     return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides])
 
 
-def performance(outcome: Outcome, keys: list[str]) -> pd.DataFrame:
+def performance(outcome: RunResult, keys: list[str]) -> pd.DataFrame:
     run = outcome.development
     side, judged = run.judged
     table: dict[str, Any] = {"measure": [NAMES[key] for key in keys], side: [judged.figures[key] for key in keys]}
@@ -175,7 +175,7 @@ def performance(outcome: Outcome, keys: list[str]) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def confusion(run: Development) -> pd.DataFrame:
+def confusion(run: HoldoutResult) -> pd.DataFrame:
     table = pd.DataFrame(np.array(run.judged[1].confusion), columns=["approved", "declined"])
     return pd.concat([pd.DataFrame({"outcome": ["Good", "Bad"]}), table], axis=1)
 

@@ -10,8 +10,8 @@ from scorecard.binning import woe
 from scorecard.card.card import Card
 from scorecard.evaluation.changes import Change
 from scorecard.evaluation.cutoffs import cutoff_table
-from scorecard.evaluation.holdout import Development
-from scorecard.evaluation.result import Outcome
+from scorecard.evaluation.holdout import HoldoutResult
+from scorecard.evaluation.result import RunResult
 from scorecard.export.calculator import add_calculator
 from scorecard.report import columns, shared
 from scorecard.report.excel.charts import bar_chart, line_chart
@@ -38,7 +38,7 @@ _METHODS = {
 
 
 def fill_workbook(
-    report: Report, outcome: Outcome, record: Mapping[str, Any], changes: tuple[str, list[Change]] | None
+    report: Report, outcome: RunResult, record: Mapping[str, Any], changes: tuple[str, list[Change]] | None
 ) -> None:
     """`record` is what was run. `changes` are from the earlier run of that name, if there is one."""
     run = outcome.development
@@ -58,7 +58,7 @@ def fill_workbook(
     _summary(report, summary, outcome)
 
 
-def _summary(report: Report, sheet: Sheet, outcome: Outcome) -> None:
+def _summary(report: Report, sheet: Sheet, outcome: RunResult) -> None:
     for sentence in headline(outcome):
         sheet.text(sentence)
     sheet.gap()
@@ -76,7 +76,7 @@ def _summary(report: Report, sheet: Sheet, outcome: Outcome) -> None:
     sheet.beside(report.plot("roc"))
 
 
-def _data(report: Report, run: Development) -> None:
+def _data(report: Report, run: HoldoutResult) -> None:
     evaluation, target = run.settings.evaluation, run.settings.target
     split = (
         f"Test rows are those dated {evaluation.test_from} or later."
@@ -96,7 +96,7 @@ def _data(report: Report, run: Development) -> None:
     sheet.table(tables.columns(run), formats={"levels": columns.COUNT})
 
 
-def _screening(report: Report, outcome: Outcome) -> None:
+def _screening(report: Report, outcome: RunResult) -> None:
     run = outcome.development
     note = (
         "Bands and flags go by IV on train: under 0.02 useless, to 0.1 weak, to 0.3 medium, to 0.5 strong, and above "
@@ -132,7 +132,7 @@ def _screening(report: Report, outcome: Outcome) -> None:
         )
 
 
-def _model(report: Report, run: Development) -> None:
+def _model(report: Report, run: HoldoutResult) -> None:
     sheet = report.sheet("Model", "The regression behind the card", _METHODS[run.card.method])
     placed = sheet.table(tables.model(run), main=True)
     sheet.beside(
@@ -150,7 +150,9 @@ def _model(report: Report, run: Development) -> None:
     _scorecard(report, run.card)
     sheet = report.sheet("Characteristics", "Each characteristic's bins on train and test")
     for number, item in enumerate(run.card.characteristics):
-        table = tables.characteristic(item, run.test.census.bins[number] if run.test else None, run.card.baseline.unit)
+        table = tables.characteristic(
+            item, run.test.row_counts.bins[number] if run.test else None, run.card.baseline.unit
+        )
         sheet.block(item.name, table, report.plot(numbered("bins", number + 1, item.name)))
     if run.overrides:
         note = (
@@ -176,7 +178,7 @@ def _scorecard(report: Report, card: Card) -> None:
     sheet.worksheet.page_setup.fitToHeight = 1 if len(table) <= 130 else 0
 
 
-def _performance(report: Report, outcome: Outcome) -> None:
+def _performance(report: Report, outcome: RunResult) -> None:
     run = outcome.development
     note = (
         f"Bad is the positive class, and decisions are at the cut-off of {run.card.cutoff}. Intervals are by "
@@ -195,7 +197,7 @@ def _performance(report: Report, outcome: Outcome) -> None:
         sheet.beside(report.plot(name))
 
 
-def _cutoffs(report: Report, run: Development) -> None:
+def _cutoffs(report: Report, run: HoldoutResult) -> None:
     card, (side, judged) = run.card, run.judged
     assert card.costs
     given = "" if run.settings.evaluation.costs else " (the good-to-bad odds, since evaluation.costs is not set)"
@@ -228,11 +230,11 @@ def _cutoffs(report: Report, run: Development) -> None:
     )
 
 
-def _periods(report: Report, run: Development) -> None:
+def _periods(report: Report, run: HoldoutResult) -> None:
     unit = run.card.baseline.unit
     ivs = {
-        name: [woe.iv(counts, unit) if counts.sum(axis=0).all() else np.nan for counts in census.bins]
-        for name, census in run.periods.items()
+        name: [woe.iv(counts, unit) if counts.sum(axis=0).all() else np.nan for counts in row_counts.bins]
+        for name, row_counts in run.periods.items()
     }
     table = shared.period_table(run.card, run.periods, run.card.baseline.bad_factor)
     shared.add_periods(
