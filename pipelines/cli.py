@@ -99,10 +99,8 @@ def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool,
         from scorecard.config.loading import load_config
 
         settings = load_config(config, changes, data, out)
-        from pipelines.folders import check_folder
         from pipelines.run import run
 
-        check_folder(settings.output, "run")
         return run(settings, renderer, accept_changes=accept_changes)
 
 

@@ -4,13 +4,14 @@ from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
-from pipelines.folders import check_folder, publish, write_summary
-from pipelines.inputs import open_engine, read_dataset, resolved
+from pipelines.folders import check_folder, publish
+from pipelines.inputs import open_engine, read_dataset
 from pipelines.terminal import nearby, progress, say
 from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.files import draft_folder
 from scorecard.report.excel.sheet import Report
+from scorecard.report.folder import write_summary
 from scorecard.report.plots.renderer import PlotRenderer
 from scorecard.report.shared import versions
 
@@ -37,7 +38,7 @@ def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
             step("Writing the report")
             renderer.start(compare_plots(result))
             libraries = versions() | {"scikit-learn": version("scikit-learn")}
-            record = {"data": data, "versions": libraries, "config": resolved(config)}
+            record = {"data": data, "versions": libraries, "config": config.resolved()}
             write_summary(draft, compare_summary(result) | record)
             report = Report(draft)
             fill_workbook(report, result, record)

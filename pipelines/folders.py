@@ -3,11 +3,8 @@
 import datetime as dt
 import filecmp
 import json
-import math
 import os
-import re
 import shutil
-from collections.abc import Mapping
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -18,13 +15,10 @@ from scorecard.card.card import load
 from scorecard.errors import ConfigError, StaleLatestError
 from scorecard.evaluation.changes import SavedRun
 from scorecard.files import draft_folder, flush, locked, real
+from scorecard.report.folder import COPY_OF, RUN_NAME, copy_of, refuse_run_file, run_name
 
 LATEST = "latest"
 Command = Literal["run", "monitor", "compare"]
-# In a `latest` that is a copy, this file holds the name of the run that was copied.
-_COPY_OF = ".copy-of"
-_RUN_FILES = ("report.xlsx", "model.json", "summary.json", "bins.yaml")
-_RUN_NAME = re.compile(r"\d{8}T\d{6}Z(-\d+)?")
 
 
 def check_output(out: Path, *sources: Path) -> None:
@@ -35,8 +29,7 @@ def check_output(out: Path, *sources: Path) -> None:
             raise ConfigError(
                 f"Writing {out} would overwrite or change {source}, which is being read. Give another --out."
             )
-    if out.name.lower() in _RUN_FILES and _RUN_NAME.fullmatch(_run_name(out.parent)):
-        raise ConfigError(f"{out} belongs to an earlier run, which is never changed. Give another --out.")
+    refuse_run_file(out)
 
 
 def check_folder(output: Path, command: Command | None) -> None:
@@ -50,7 +43,7 @@ def check_folder(output: Path, command: Command | None) -> None:
             f"{output} holds the reports of `scorecard {owner}`, and `scorecard {command}` would take over its "
             f"{LATEST}. Give --out a folder of its own."
         )
-    if latest.exists() and not latest.is_symlink() and not _written_by(latest) and not _copy_of(latest):
+    if latest.exists() and not latest.is_symlink() and not _written_by(latest) and not copy_of(latest):
         raise ConfigError(f"{latest} is in the way: that name is for the newest run. Rename it, or give another --out.")
 
 
@@ -80,7 +73,7 @@ def _move_latest(folder: Path, scratch: Path) -> None:
         fresh.symlink_to(folder.name, target_is_directory=True)
     except (OSError, NotImplementedError):  # Windows refuses links to most users
         shutil.copytree(folder, fresh)
-        (fresh / _COPY_OF).write_text(folder.name, encoding="utf-8")
+        (fresh / COPY_OF).write_text(folder.name, encoding="utf-8")
         flush(fresh)
     if not os.path.lexists(latest):
         fresh.rename(latest)
@@ -106,29 +99,17 @@ def _swap(latest: Path, fresh: Path, aside: Path) -> None:
 
 def _is_untouched_copy(latest: Path) -> bool:
     """Whether nothing would be lost with it: each of its files is also in the run that it copies."""
-    name = _copy_of(latest)
+    name = copy_of(latest)
     if not name:
         return False
-    files = [str(path.relative_to(latest)) for path in latest.rglob("*") if path.is_file() and path.name != _COPY_OF]
+    files = [str(path.relative_to(latest)) for path in latest.rglob("*") if path.is_file() and path.name != COPY_OF]
     _, different, absent = filecmp.cmpfiles(latest, latest.with_name(name), files, shallow=False)
     return not different and not absent
 
 
-def _copy_of(folder: Path) -> str | None:
-    try:
-        name = (folder / _COPY_OF).read_text(encoding="utf-8")
-    except (OSError, ValueError):
-        return None
-    return name if _RUN_NAME.fullmatch(name) else None
-
-
-def _run_name(folder: Path) -> str:
-    return _copy_of(folder) or real(folder).name
-
-
 def _runs(output: Path) -> list[Path]:
     """The newest first."""
-    return sorted((path for path in output.iterdir() if _RUN_NAME.fullmatch(path.name)), reverse=True)
+    return sorted((path for path in output.iterdir() if RUN_NAME.fullmatch(path.name)), reverse=True)
 
 
 def _written_by(folder: Path) -> Command | None:
@@ -175,21 +156,4 @@ def _open_folder(folder: Path) -> SavedRun:
         raise ConfigError(
             f"{folder} is not a folder that `scorecard run` wrote: it needs that run's summary.json, unedited."
         )
-    return SavedRun(_run_name(folder), summary, load(folder))
-
-
-def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
-    text = json.dumps(plain(summary), indent=1, ensure_ascii=False, allow_nan=False)
-    (folder / "summary.json").write_text(text + "\n", encoding="utf-8", errors="backslashreplace")
-
-
-def plain(content: Any) -> Any:
-    """As JSON holds it, and without the last digits, which depend on the order of a sum."""
-    if isinstance(content, Mapping):
-        return {str(key): plain(value) for key, value in content.items()}
-    if isinstance(content, list | tuple):
-        return [plain(value) for value in content]
-    content = content.item() if hasattr(content, "item") else content
-    if isinstance(content, float):
-        return float(f"{content:.12g}") if math.isfinite(content) else None
-    return content
+    return SavedRun(run_name(folder), summary, load(folder))

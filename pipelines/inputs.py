@@ -95,11 +95,3 @@ def file_record(path: Path) -> dict[str, Any]:
 def _sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def resolved(config: Config) -> dict[str, Any]:
-    """Every setting, but of each feature only those that are set."""
-    features = {
-        name: feature.model_dump(mode="json", exclude_defaults=True) for name, feature in config.features.items()
-    }
-    return config.model_dump(mode="json") | {"features": features}

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipelines.folders import LATEST, check_folder, check_output, publish, write_summary
+from pipelines.folders import LATEST, check_folder, check_output, publish
 from pipelines.inputs import file_record, open_engine, open_scoring_input, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.card.card import load, model_file
@@ -11,10 +11,9 @@ from scorecard.errors import ConfigError
 from scorecard.files import draft_folder, real
 from scorecard.findings import stops
 from scorecard.monitoring.result import monitor
-from scorecard.report.excel.sheet import Report
-from scorecard.report.monitor.report import fill_workbook, headline, monitor_plots, monitor_summary
+from scorecard.report.monitor.folder import write_monitoring
+from scorecard.report.monitor.report import headline, monitor_plots
 from scorecard.report.plots.renderer import PlotRenderer
-from scorecard.report.shared import versions
 
 
 def run_monitor(
@@ -45,13 +44,8 @@ def run_monitor(
         problems = stops(result.findings)
         renderer.start(monitor_plots(result))
         step("Writing the report")
-        record = {"data": file_record(data), "model": model_record, "versions": versions()}
         with draft_folder(out) as draft:
-            write_summary(draft, monitor_summary(result) | record)
-            report = Report(draft)
-            fill_workbook(report, result, record)
-            renderer.save(draft)
-            report.save()
+            write_monitoring(result, draft, renderer.save, {"data": file_record(data), "model": model_record})
             folder = publish(draft, latest=not problems)
     others = [finding for finding in result.findings if finding not in problems]
     say(

@@ -37,3 +37,7 @@ class EngineError(ScorecardError):
 
 class FewerFieldsError(DataError):
     """A file with no header doesn't have the columns that were named for it."""
+
+
+class ScorecardWarning(UserWarning):
+    """A finding that needs a person, from a call that returns no list of findings."""

@@ -12,9 +12,10 @@ from pydantic import Field, ValidationError
 from scorecard.binning.woe import woe_table
 from scorecard.card import file as card_file
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.policy import Costs
+from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
-from scorecard.config.settings import Costs, Scale
 from scorecard.errors import ConfigError
 from scorecard.files import replacing
 from scorecard.options import Caching, Frozen, Method, ReadOptions, Target
@@ -49,7 +50,7 @@ class Card(Caching):
     method: Method
     target: Target
     reading: ReadOptions = ReadOptions()
-    scale: Scale = Scale()
+    scale: Scale
     characteristics: tuple[Characteristic, ...] = Field(min_length=1)
     cutoff: int = 0
     costs: Costs | None = None

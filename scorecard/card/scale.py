@@ -5,7 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from scorecard.config.settings import Scale
+from scorecard.options import Frozen
+
+
+class Scale(Frozen):
+    """The score at given odds of good to bad, and the points that double those odds."""
+
+    points: float
+    odds: float
+    pdo: float
 
 
 def factor(scale: Scale) -> float:

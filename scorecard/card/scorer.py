@@ -14,9 +14,8 @@ import pyarrow.compute as pc
 
 from scorecard.binning.bins import Bins
 from scorecard.card.characteristic import Characteristic
-from scorecard.card.scale import default_probability
+from scorecard.card.scale import Scale, default_probability
 from scorecard.columns import Column, Floats, Ints, Mask
-from scorecard.config.settings import Scale
 from scorecard.data.parsing.arrow import from_cells, is_text
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers, was_float32

@@ -9,16 +9,17 @@ import numpy as np
 
 from scorecard import metrics
 from scorecard.card.card import Card
+from scorecard.card.policy import Costs
 from scorecard.card.scale import default_probability
 from scorecard.columns import Floats, Mask
 from scorecard.compare.challengers import challenger_pd, fit_challenger
 from scorecard.compare.encoding import Encoder
 from scorecard.compare.sample import Loans
 from scorecard.config.model_names import CARD, CARDS
-from scorecard.config.settings import Costs, Settings
+from scorecard.config.settings import Settings
 from scorecard.errors import ScorecardError
 from scorecard.fitting.build import build_card
-from scorecard.fitting.score_counts import ScoreCounts, default_costs
+from scorecard.fitting.score_counts import ScoreCounts, costs_for
 from scorecard.screening.screen import screen_table
 from scorecard.selection.shortlist import barred
 
@@ -59,7 +60,7 @@ class Training:
         weight = self.screening.totals.weight
         self.bad_factor = self.screening.totals.bad_factor(settings.model.population_bad_rate)
         population = ScoreCounts(0, weight[None], weight[None]).reweighted(self.bad_factor)
-        self.costs = settings.evaluation.costs or default_costs(population)
+        self.costs = costs_for(settings, population)
         self.weight = loans.weights(self.bad_factor)
 
     @cached_property

@@ -114,13 +114,13 @@ class Model(Frozen):
     population_bad_rate: float | None = Field(None, gt=0, lt=1)
 
 
-class Scale(Frozen):
+class ScaleSettings(Frozen):
     points: float = Field(600, ge=-1e5, le=1e5)
     odds: float = Field(50, gt=0)
     pdo: float = Field(20, ge=1, le=1000)
 
 
-class Costs(Frozen):
+class CostSettings(Frozen):
     accept_bad: float = Field(gt=0)
     reject_good: float = Field(1, gt=0)
 
@@ -132,7 +132,7 @@ class Evaluation(Frozen):
     folds: int | None = Field(None, ge=0, le=100)
     bootstrap: int = Field(200, ge=0, le=10_000)
     refits: int = Field(0, ge=0, le=1000)
-    costs: Costs | None = None
+    costs: CostSettings | None = None
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -197,8 +197,9 @@ class Settings(Frozen):
     screening: ScreeningSettings = ScreeningSettings()
     selection: Selection = Selection()
     model: Model = Model()
-    scale: Scale = Scale()
+    scale: ScaleSettings = ScaleSettings()
     evaluation: Evaluation = Evaluation()
+    gates: Gates = Gates()
     accept: dict[str, Note] = {}
     seed: int = Field(0, ge=0, lt=2**32)
 
@@ -248,15 +249,6 @@ class Settings(Frozen):
                 raise ValueError(f"evaluation.{key} needs data.date")
         return self
 
-
-class Config(Computing, Settings):
-    """A config file: the settings, and where to read, compute and write."""
-
-    data: Data
-    gates: Gates = Gates()
-    compare: Compare = Compare()
-    output: Path = Path("reports")
-
     @model_validator(mode="after")
     def _check_gates(self) -> Self:
         if self.evaluation.test_share == 0 and not self.evaluation.test_from:
@@ -264,6 +256,19 @@ class Config(Computing, Settings):
                 if getattr(self.gates, key) is not None:
                     raise ValueError(f"gates.{key} needs test rows, but evaluation.test_share is 0")
         return self
+
+    def resolved(self) -> dict[str, Any]:
+        """Every setting, but of each feature only those that are set."""
+        features = {name: each.model_dump(mode="json", exclude_defaults=True) for name, each in self.features.items()}
+        return self.model_dump(mode="json") | {"features": features}
+
+
+class Config(Computing, Settings):
+    """A config file: the settings, and where to read, compute and write."""
+
+    data: Data
+    compare: Compare = Compare()
+    output: Path = Path("reports")
 
 
 _PLAIN = Feature()

@@ -44,6 +44,14 @@ class Shift:
             return "shifted" if self.exceeds(SHIFTED) else "watch"
         return "too few rows" if self.psi > WATCH else "stable"
 
+    @property
+    def largest_move(self) -> str:
+        top = int(self.parts.argmax())
+        return (
+            f"{self.labels[top]} went from {self.expected[top]:.1%} to {self.actual[top]:.1%} of rows; in all, the "
+            f"mean score moved by {self.points:+.1f} points."
+        )
+
     def table(self) -> pd.DataFrame:
         table = pd.DataFrame({"bin": self.labels, "expected": self.expected, "actual": self.actual, "psi": self.parts})
         return table[(self.expected > 0) | (self.actual > 0)]

@@ -1,4 +1,4 @@
-"""The main job on a loaded book: split, screen, fit, and evaluate on the hold-out."""
+"""The main job on a loaded table: split, screen, fit, and evaluate on the hold-out."""
 
 import datetime as dt
 from dataclasses import dataclass
@@ -16,7 +16,6 @@ from scorecard.errors import DataError
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_table
 from scorecard.evaluation.drift import Drift, measure_drift
-from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance, measure, score_counts
 from scorecard.evaluation.resampling import Progress
 from scorecard.fitting.build import FitResult, build_card
@@ -33,7 +32,10 @@ class HoldoutFigures:
 
 @dataclass(frozen=True)
 class HoldoutResult:
-    """`test` is None where the config asks for no test rows; `calibration` is then on the training rows."""
+    """A card with its figures on the training and the test rows.
+
+    `test` is None where the config asks for no test rows; `calibration` is then on the training rows.
+    """
 
     dataset: Dataset
     in_test: Mask
@@ -44,7 +46,6 @@ class HoldoutResult:
     test: HoldoutFigures | None
     calibration: Calibration
     monthly: dict[int, BinAndScoreCounts]
-    overrides: list[Override]
 
     @property
     def settings(self) -> Settings:
@@ -60,11 +61,13 @@ class HoldoutResult:
         return ("test", self.test.performance) if self.test else ("train", self.train)
 
 
-def fit_and_test(dataset: Dataset, progress: Progress) -> HoldoutResult:
+def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = True) -> HoldoutResult:
     settings, in_test = dataset.settings, holdout_rows(dataset)
-    train_table, test_table = dataset.table.take(~in_test), dataset.table.take(in_test) if in_test.any() else None
+    train_table, test_table = dataset.table, None
+    if in_test.any():
+        train_table, test_table = dataset.table.take(~in_test), dataset.table.take(in_test)
     progress(f"Screening {len(dataset.table.kinds):,} features")
-    screening = screen_table(train_table, test_table, settings)
+    screening = screen_table(train_table, test_table, settings, sensitivity=sensitivity)
     progress("Fitting the card")
     fit_result = build_card(train_table, screening, settings)
     progress("Evaluating the card")
@@ -96,7 +99,6 @@ def fit_and_test(dataset: Dataset, progress: Progress) -> HoldoutResult:
         test,
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
         monthly if date else {},
-        override_costs(train_table, screening, settings, fit_result),
     )
 
 

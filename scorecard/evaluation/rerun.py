@@ -16,7 +16,6 @@ from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
-from scorecard.monitoring.alerts import largest_move
 
 # The share of its Gini that the earlier card may lose.
 _GINI_LOSS = 0.25
@@ -33,7 +32,7 @@ def check_rerun(run: HoldoutResult, earlier: SavedRun) -> list[Finding]:
 
 def _modelling(config: dict[str, Any]) -> Settings:
     """The settings that shape the card. A new file's name, or a new sign-off, does not make a new config."""
-    kept = {key: config[key] for key in Settings.model_fields if key in config and key != "accept"}
+    kept = {key: config[key] for key in Settings.model_fields if key in config and key not in ("accept", "gates")}
     kept["data"] = {key: value for key, value in config["data"].items() if key != "path"}
     kept["features"] = {name_key(name): feature for name, feature in config["features"].items()}
     return Settings.model_validate(kept)
@@ -76,7 +75,7 @@ def _earlier_card(run: HoldoutResult, earlier: SavedRun) -> Iterator[Finding]:
     row_counts = total(count_table(card.scorer, table.take(~run.in_test)).values())
     for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if shift.exceeds(SHIFTED):
-            text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {largest_move(shift)}"
+            text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {shift.largest_move}"
             yield Finding("rerun_shift", text, shift.name)
     if run.settings.evaluation.test_from:
         yield from _recent_rows(run, card, earlier)
@@ -98,4 +97,4 @@ def _recent_rows(run: HoldoutResult, card: Card, earlier: SavedRun) -> Iterator[
     for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if (before := then.get(name_key(shift.name))) is not None and shift.exceeds(before + SHIFTED):
             text = f"On the test rows its PSI is {shift.psi:.2f}, against {before:.2f} in run {earlier.name}."
-            yield Finding("rerun_shift", f"{text} {largest_move(shift)}", shift.name)
+            yield Finding("rerun_shift", f"{text} {shift.largest_move}", shift.name)

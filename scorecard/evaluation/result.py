@@ -1,41 +1,72 @@
-"""A whole run's results, and the gates that it must pass."""
+"""The whole job on a loaded table, and all that it works out."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, dataclass
 from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
-from scorecard.config.settings import Gates
-from scorecard.evaluation.holdout import HoldoutResult
-from scorecard.evaluation.resampling import Resampled
-from scorecard.evaluation.review import review, unaccepted_suspicious
+import pandas as pd
+
+from scorecard.card.card import Card
+from scorecard.data.load import Dataset
+from scorecard.evaluation.gates import Gate, check_gates
+from scorecard.evaluation.holdout import HoldoutResult, fit_and_test
+from scorecard.evaluation.overrides import Override, override_costs
+from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.resampling import Progress, Resampled, cross_validate, out_of_bag
+from scorecard.evaluation.review import review
 from scorecard.findings import Finding, by_level
-from scorecard.wording import listed
+from scorecard.screening.screen import Screening
 
 
-@dataclass(frozen=True)
-class Gate:
-    name: str
-    measure: str
-    value: float
-    limit: float
-    passed: bool
-
-    def __str__(self) -> str:
-        return (
-            f"gates.{self.name} {'passed' if self.passed else 'failed'}: {self.measure} is {self.value:.4g}, and "
-            f"the limit is {self.limit:g}."
-        )
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class RunResult:
-    """A development with its folds and refits. `rerun` is what the check against the earlier card found."""
+    """All that `scorecard run` works out. `scorecard.develop` returns one.
+
+    Attributes
+    ----------
+    card : Card
+        The card, fitted on the training rows.
+    screening : Screening
+        WOE, IV and flags for every candidate.
+    selection : DataFrame
+        Why each candidate is in or out, indexed by feature.
+    metrics : dict
+        Figures on `train` and `test`, and their means over folds (`cv`) and bootstrap refits (`oob`).
+    findings : list of Finding
+        What a validator would raise, the gravest first. Each has a `code`, `level`, `feature`, `text` and `action`.
+
+    Examples
+    --------
+    >>> result = scorecard.develop(loans, target="Target", bad=2, evaluation={"folds": 0})
+    >>> result.selection.loc["foreign_worker", "decision"]
+    'protected'
+    >>> [finding.code for finding in result.findings if finding.level == "stop"]
+    []
+    """
 
     development: HoldoutResult
     folds: Resampled | None
     refits: Resampled | None
-    limits: Gates
+    overrides: list[Override]
+    data: dict[str, Any]
+    """The name and SHA-256 of the file that was read."""
     rerun: Sequence[Finding] = ()
+    """What the check against the earlier card found."""
+
+    @property
+    def card(self) -> Card:
+        return self.development.card
+
+    @property
+    def screening(self) -> Screening:
+        return self.development.screening
+
+    @cached_property
+    def gates(self) -> list[Gate]:
+        return check_gates(self.development)
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -44,19 +75,80 @@ class RunResult:
         return by_level(found, self.development.settings.accept)
 
     @cached_property
-    def gates(self) -> list[Gate]:
-        return [
-            Gate(name, measure, value, limit, value >= limit if name == "min_gini" else value <= limit)
-            for name, measure, value in self._measures()
-            if (limit := getattr(self.limits, name)) is not None
-        ]
-
-    def _measures(self) -> Iterator[tuple[str, str, float]]:
+    def metrics(self) -> dict[str, dict[str, Any]]:
+        found = {"train": _figures(self.development.train), "test": {}, "cv": {}, "oob": {}}
         if test := self.development.test:
-            gini = test.performance.figures["gini"]
-            yield "min_gini", "test Gini", gini
-            yield "max_gini_drop", "the fall in Gini from train to test", self.development.train.figures["gini"] - gini
-            assert test.drift.score
-            yield "max_psi", "the score's PSI from train to test", test.drift.score.psi
-        names = unaccepted_suspicious(self.development)
-        yield "max_suspicious", f"the number of unaccepted suspicious features ({listed(names) or 'none'})", len(names)
+            by_feature = {shift.name: shift.psi for shift in test.drift.features}
+            found["test"] = _figures(test.performance) | {"psi": test.drift.shifts[0].psi, "feature_psi": by_feature}
+        for key, noun, resampled in (("cv", "folds", self.folds), ("oob", "refits", self.refits)):
+            if resampled:
+                found[key] = (
+                    resampled.mean | {noun: len(resampled.refits), "std": resampled.spread} | resampled.averages
+                )
+        return found
+
+    @cached_property
+    def selection(self) -> pd.DataFrame:
+        screens = self.screening.features
+        names = list(dict.fromkeys([*self.card.features, *screens]))
+        decisions = [self.development.fit_result.decisions[name] for name in names]
+        table = pd.DataFrame(
+            {
+                "decision": [decision.outcome for decision in decisions],
+                "iv_train": [screens[name].iv_train for name in names],
+                "measure": [decision.measure for decision in decisions],
+                "figure": [decision.figure for decision in decisions],
+            },
+            index=pd.Index(names, name="feature"),
+        )
+        for key, resampled in (("chosen_in_folds", self.folds), ("chosen_in_refits", self.refits)):
+            if resampled:
+                table[key] = [resampled.chosen.get(name, 0.0) for name in names]
+        return table.assign(reason=[decision.reason for decision in decisions])
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the files of a run folder: the workbook, `model.json`, `summary.json`, `bins.yaml` and the plots.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if need be. The files of an earlier `save` are replaced, but never those of `scorecard run`.
+
+        Examples
+        --------
+        >>> result = scorecard.develop(loans, target="Target", bad=2, evaluation={"folds": 0})
+        >>> result.save("out")
+        >>> scorecard.load("out") == result.card
+        True
+        """
+        from scorecard.report.run.folder import save_run
+
+        save_run(self, Path(folder))
+
+    def _repr_html_(self) -> str:
+        from scorecard.report.run.folder import run_html
+
+        return run_html(self)
+
+    def __repr__(self) -> str:
+        side, judged = self.development.judged
+        return f"RunResult(features={self.card.features}, {side}_gini={judged.figures['gini']:.3f})"
+
+
+def develop_dataset(
+    dataset: Dataset,
+    data: dict[str, Any],
+    progress: Progress = lambda step: None,
+    on_card: Callable[[HoldoutResult], None] = lambda development: None,
+) -> RunResult:
+    """`on_card` is called once the card is tested, so that its plots can be drawn while the folds are fitted."""
+    development = fit_and_test(dataset, progress)
+    on_card(development)
+    settings, train = development.settings, dataset.table.take(~development.in_test)
+    resampling = (dataset.table, dataset.split_keys, settings, progress)
+    overrides = override_costs(train, development.screening, settings, development.fit_result)
+    return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, data)
+
+
+def _figures(performance: Performance) -> dict[str, Any]:
+    return {**performance.figures, "confusion": asdict(performance.confusion), "intervals": performance.intervals}

@@ -9,8 +9,7 @@ from sqlglot import ErrorLevel, exp
 from scorecard.binning.bins import MISSING
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
-from scorecard.card.scale import factor, offset
-from scorecard.config.settings import Scale
+from scorecard.card.scale import Scale, factor, offset
 from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
 from scorecard.export.values import (

@@ -7,6 +7,7 @@ import numpy as np
 from threadpoolctl import ThreadpoolController
 
 from scorecard.card.card import Baseline, Card
+from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.config.settings import Settings
 from scorecard.data.table import Table
@@ -17,7 +18,7 @@ from scorecard.fitting.coarse_classing import Candidate, FitConstraints
 from scorecard.fitting.fine_classing import fine_bins
 from scorecard.fitting.joint.fit import fit_joint
 from scorecard.fitting.points import to_characteristics
-from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, default_costs
+from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, costs_for
 from scorecard.fitting.terms import Regression
 from scorecard.fitting.woe import fit_woe
 from scorecard.metrics.ranking import gini_of
@@ -97,21 +98,21 @@ def candidates_for(
 def _scaled(
     regression: Regression, rows: BinnedDesign, names: list[str], screening: Screening, settings: Settings
 ) -> tuple[Card, ScoreCounts]:
-    totals = screening.totals
+    totals, scale = screening.totals, Scale(**settings.scale.model_dump())
     bad_factor = totals.bad_factor(settings.model.population_bad_rate)
     terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
-    items = to_characteristics(terms, regression.intercept + np.log(bad_factor), settings.scale, totals.unit)
+    items = to_characteristics(terms, regression.intercept + np.log(bad_factor), scale, totals.unit)
     parts = {
         "method": settings.model.method,
         "target": settings.target,
         "reading": settings.data,
-        "scale": settings.scale,
+        "scale": scale,
     }
     final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
     counter = partial(_count_scores, scorer=Card(**parts, characteristics=items).scorer, unit=totals.unit)
     scores = total(final.engine.run(counter, final.chunks))
     population = scores.reweighted(bad_factor)
-    costs = settings.evaluation.costs or default_costs(population)
+    costs = costs_for(settings, population)
     by_threshold = scores.by_score()
     baseline = Baseline(
         scores=(-by_threshold.risk).astype(int).tolist(),

@@ -5,9 +5,8 @@ import numpy as np
 from scorecard.binning import woe
 from scorecard.binning.partition import shape_of
 from scorecard.card.characteristic import Characteristic
-from scorecard.card.scale import factor, offset
+from scorecard.card.scale import Scale, factor, offset
 from scorecard.columns import Floats
-from scorecard.config.settings import Scale
 from scorecard.fitting.terms import Term
 
 # A tenth of a point is a third of a percent of the odds, at 20 points to double them.

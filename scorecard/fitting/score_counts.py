@@ -7,10 +7,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from scorecard.binning.woe import BAD, GOOD, count
-from scorecard.card.scale import default_probability
+from scorecard.card.policy import Costs
+from scorecard.card.scale import Scale, default_probability
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats, Ints, Mask
-from scorecard.config.settings import Costs, Scale
+from scorecard.config.settings import Settings
 from scorecard.data.split import CLUSTERS
 from scorecard.metrics.confusion import Confusion
 from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
@@ -89,8 +90,10 @@ def confusion_at(by_score: ThresholdCounts, cutoff: int | Ints) -> Confusion:
     return Confusion.at(by_score, -cutoff)
 
 
-def default_costs(counts: ScoreCounts) -> Costs:
+def costs_for(settings: Settings, counts: ScoreCounts) -> Costs:
     """With no cost matrix the two classes weigh the same in all, which puts the cut-off where KS is."""
+    if given := settings.evaluation.costs:
+        return Costs(**given.model_dump())
     good, bad = counts.weight.sum(axis=0)
     return Costs(accept_bad=float(f"{good / bad:.6g}"), reject_good=1)
 

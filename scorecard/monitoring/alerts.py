@@ -10,7 +10,7 @@ from scorecard.binning.woe import BAD
 from scorecard.card.card import Card
 from scorecard.card.scale import default_probability
 from scorecard.evaluation.counts import BinAndScoreCounts
-from scorecard.evaluation.drift import Drift, Shift
+from scorecard.evaluation.drift import Drift
 from scorecard.evaluation.intervals import auc_variance
 from scorecard.findings import Finding
 from scorecard.fitting.score_counts import ScoreCounts
@@ -39,16 +39,8 @@ def input_alerts(card: Card, row_counts: BinAndScoreCounts, drift: Drift, max_ps
             yield Finding("neutral_points", text + tail, item.name)
     for shift in sorted(drift.shifts, key=lambda shift: -shift.psi):
         if shift.exceeds(max_psi):
-            text = f"PSI {shift.psi:.3f} is above --max-psi {max_psi:g}. {largest_move(shift)}"
+            text = f"PSI {shift.psi:.3f} is above --max-psi {max_psi:g}. {shift.largest_move}"
             yield Finding("shifted", text, shift.name)
-
-
-def largest_move(shift: Shift) -> str:
-    top = int(shift.parts.argmax())
-    return (
-        f"{shift.labels[top]} went from {shift.expected[top]:.1%} to {shift.actual[top]:.1%} of rows; in all, the "
-        f"mean score moved by {shift.points:+.1f} points."
-    )
 
 
 def gini_alert(outcomes: ScoreCounts, development_gini: float | None, min_ratio: float) -> Finding | None:

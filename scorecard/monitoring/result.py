@@ -4,8 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
+from os import PathLike
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.columns import Floats
@@ -22,25 +26,42 @@ from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
 from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
 from scorecard.findings import Finding, by_level
-from scorecard.monitoring.alerts import gini_alert, input_alerts, largest_move, pd_alert
+from scorecard.monitoring.alerts import gini_alert, input_alerts, pd_alert
 from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO
 from scorecard.wording import counted, listed, shown
 
 _RESAMPLES = 200
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Monitoring:
-    """New rows as counted on a card, and the limits that they are judged by.
+    """All that `scorecard monitor` works out. `scorecard.monitor` returns one.
 
-    `outcomes` counts the target's values, of which `other` rows were neither bad, good nor blank.
+    Attributes
+    ----------
+    psi : Series
+        Each characteristic's PSI against the training rows.
+    score_psi : float or None
+        The score's, if any row could be scored.
+    metrics : dict
+        Gini and the other figures on the rows with an outcome. It is empty unless there are goods and bads.
+    findings : list of Finding
+        What needs a look, the gravest first.
+
+    Examples
+    --------
+    >>> check = scorecard.monitor(card, loans.assign(Duration_in_month=loans["Duration_in_month"] * 30))
+    >>> check.psi.idxmax(), check.findings[0].code
+    ('Duration_in_month', 'shifted')
     """
 
     card: Card
     row_counts: BinAndScoreCounts
     periods: dict[str, BinAndScoreCounts]
     outcomes: Counter[str]
+    """The rows with each of the target's values."""
     other: int
+    """The rows that were neither bad, good nor blank."""
     max_psi: float
     min_gini_ratio: float
     max_odds_ratio: float
@@ -59,6 +80,43 @@ class Monitoring:
         return calibrate(self.card, self.row_counts.outcomes) if self.row_counts.outcomes.weight.any() else None
 
     @property
+    def psi(self) -> pd.Series:
+        by_name = {shift.name: shift.psi for shift in self.drift.features}
+        return pd.Series(by_name, name="psi").rename_axis("characteristic")
+
+    @property
+    def score_psi(self) -> float | None:
+        return self.drift.score.psi if self.drift.score else None
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        return self.performance.figures | {"intervals": self.performance.intervals} if self.performance else {}
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the workbook, `summary.json` and the plots.
+
+        Parameters
+        ----------
+        folder : str or path
+            It is made if need be. The files of an earlier `save` are replaced, but never those of a command.
+
+        Examples
+        --------
+        >>> scorecard.monitor(card, loans).save("check")
+        """
+        from scorecard.report.monitor.folder import save_monitoring
+
+        save_monitoring(self, Path(folder))
+
+    def _repr_html_(self) -> str:
+        from scorecard.report.monitor.folder import monitoring_html
+
+        return monitoring_html(self)
+
+    def __repr__(self) -> str:
+        return f"Monitoring(rows={self.row_counts.rows}, findings={[finding.code for finding in self.findings]})"
+
+    @property
     def breaches(self) -> list[Shift]:
         return [shift for shift in self.drift.shifts if shift.exceeds(self.max_psi)]
 
@@ -75,7 +133,7 @@ class Monitoring:
         yield from input_alerts(self.card, self.row_counts, self.drift, self.max_psi)
         for shift in sorted(self.drift.shifts, key=lambda shift: -shift.psi):
             if shift.exceeds(WATCH) and not shift.exceeds(self.max_psi):
-                yield Finding("watch", f"PSI is {shift.psi:.3f}. {largest_move(shift)}", shift.name)
+                yield Finding("watch", f"PSI is {shift.psi:.3f}. {shift.largest_move}", shift.name)
         if any(shift.status == "too few rows" for shift in self.drift.shifts):
             yield Finding(
                 "few_rows",

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from scorecard.columns import Column, Text
+from scorecard.config.writing import as_yaml
 from scorecard.data.load import Dataset
 from scorecard.data.parsing.dates import distinct_days, find_format, parse_dates
 from scorecard.data.parsing.type_stats import FEW_VALUES
@@ -15,7 +16,6 @@ from scorecard.data.sample import sample
 from scorecard.data.sources.base import UNNAMED, Source
 from scorecard.data.table import Chunk
 from scorecard.errors import DataError
-from scorecard.report.run.bins_yaml import as_yaml
 from scorecard.screening.counting import Profile, profile
 from scorecard.screening.identifiers import ID_NAME
 from scorecard.starter.weights import WeightGuess, guess_weight

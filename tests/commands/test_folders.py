@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from pipelines.folders import check_output, latest_run, publish, write_summary
+from pipelines.folders import check_output, latest_run, publish
 from scorecard.errors import ConfigError, StaleLatestError
 from scorecard.files import draft_folder
+from scorecard.report.folder import write_summary
 from tests.books import ROOT, loans
 
 SAVED = ROOT / "tests" / "formats" / "1"

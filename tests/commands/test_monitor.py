@@ -208,7 +208,7 @@ def test_a_long_tail_is_no_drift_but_a_renamed_level_is(tail, command, tmp_path)
         assert command("apply", model, tmp_path / "new.csv", "--out", tmp_path / "scores.csv").exit_code == code
 
 
-@pytest.mark.parametrize("step", ["paint", "save"])
+@pytest.mark.parametrize("step", ["start", "save"])
 def test_a_dead_plotting_process_is_a_message(card, command, tmp_path, monkeypatch, step):
     card.save(model := tmp_path / "model.json")
     loans(200).to_csv(data := tmp_path / "new.csv")

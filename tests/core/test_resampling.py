@@ -124,7 +124,9 @@ def test_an_out_of_time_test_shows_a_signal_that_has_gone():
 
 def test_an_override_shows_its_cost_in_iv():
     frame = loans()
-    run = fit_and_test(load(frame, features={"debt": {"cuts": [0.3]}}, evaluation={"test_share": 0}), quiet)
+    run = scorecard.develop(
+        frame, "bad", 1, features={"debt": {"cuts": [0.3]}}, evaluation={"test_share": 0, "folds": 0}
+    )
     (override,) = run.overrides
     halves = scorecard.screen(frame.assign(debt=frame["debt"] >= 0.3), target="bad", bad=1).summary.loc["debt", "iv"]
     assert (override.setting, override.iv_with) == ("cuts", approx(halves)) and override.iv_cost > 0.05
@@ -137,10 +139,6 @@ def test_pasting_the_cards_own_bins_costs_nothing_and_warns_about_folds():
         for item in fit_and_test(load(frame), quiet).card.characteristics
         if item.bins.cuts
     }
-    dataset = load(frame, features=cuts, evaluation={"folds": 2})
-    run, folds = (
-        fit_and_test(dataset, quiet),
-        cross_validate(dataset.table, dataset.split_keys, dataset.settings, quiet),
-    )
+    run = scorecard.develop(frame, "bad", 1, features=cuts, evaluation={"folds": 2})
     assert [override.iv_cost for override in run.overrides] == approx([0] * len(cuts), abs=1e-9)
-    assert "fixed_bins_in_folds" in {finding.code for finding in review(run, folds, None)}
+    assert "fixed_bins_in_folds" in {finding.code for finding in run.findings}

@@ -7,15 +7,13 @@ from pytest import approx
 
 import scorecard
 from benchmarks.data import SETS, public_set
-from scorecard.config.settings import Gates, Settings
+from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.evaluation.changes import SavedRun
-from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.intervals import intervals
 from scorecard.evaluation.rerun import check_rerun
-from scorecard.evaluation.resampling import cross_validate
 from scorecard.evaluation.result import RunResult
 from scorecard.findings import LEVEL_OF
 from scorecard.fitting.score_counts import ScoreCounts
@@ -29,11 +27,7 @@ def load(frame, **sections):
 
 
 def outcome(frame, folds=0, evaluation=None, **sections):
-    dataset = load(frame, evaluation={"folds": folds, **(evaluation or {})}, **sections)
-    run = fit_and_test(dataset, lambda step: None)
-    return RunResult(
-        run, cross_validate(dataset.table, dataset.split_keys, dataset.settings, lambda step: None), None, Gates()
-    )
+    return scorecard.develop(frame, "bad", 1, evaluation={"folds": folds, **(evaluation or {})}, **sections)
 
 
 def stops(frame, **options):
@@ -141,7 +135,7 @@ def test_public_sets_never_stop(shared_data, name):
 
 def saved(run):
     config = run.dataset.plan.settings.model_dump(mode="json")
-    return SavedRun("earlier", run_summary(RunResult(run, None, None, Gates())) | {"config": config}, run.card)
+    return SavedRun("earlier", run_summary(RunResult(run, None, None, [], {})) | {"config": config}, run.card)
 
 
 def rerun(before, after, changed=None, **sections):

@@ -64,6 +64,13 @@ def _explained() -> Iterator[None]:
         ) from None
 
 
+def save_plots(plots: Mapping[str, Plot], folder: Path) -> None:
+    """In this process. A second one would import the user's script again, and so run it."""
+    (folder / "plots").mkdir()
+    for name, plot in plots.items():
+        (folder / "plots" / f"{name}.png").write_bytes(render(plot))
+
+
 def numbered(prefix: str, number: int, name: str) -> str:
     """A file name that is safe and distinct, whatever a column is called."""
     return f"{prefix}_{number:02}_{re.sub(r'[^A-Za-z0-9_-]+', '_', name)[:60]}".rstrip("_")

@@ -2,11 +2,10 @@
 
 from typing import Any
 
-import yaml
-
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.config.settings import Settings
+from scorecard.config.writing import as_yaml
 
 _HEADING = """\
 # The card's final bins. Put this in place of the config's features section, edit it and rerun.
@@ -25,21 +24,6 @@ def bins_yaml(card: Card, settings: Settings) -> str:
         f"# {line}\n" for line in ["To keep exactly these characteristics too, add:", *pinned.splitlines()]
     )
     return f"{_HEADING}{as_yaml({'features': features})}\n{comment}"
-
-
-def as_yaml(content: Any, *, inline: bool = False) -> str:
-    style, width = (True, 10**9) if inline else (None, 110)
-    return yaml.dump(content, None, _Dumper, sort_keys=False, allow_unicode=True, default_flow_style=style, width=width)
-
-
-class _Dumper(yaml.SafeDumper):
-    """Writes 2500 for 2500.0, and text with a line break on one line."""
-
-    def represent_data(self, data: Any) -> Any:
-        if isinstance(data, str) and not data.isprintable():
-            return self.represent_scalar("tag:yaml.org,2002:str", data, style='"')
-        whole = isinstance(data, float) and data.is_integer() and abs(data) < 1e16
-        return super().represent_data(int(data) if whole else data)
 
 
 def _bins(item: Characteristic) -> dict[str, Any]:

@@ -4,8 +4,6 @@ from dataclasses import asdict
 from typing import Any
 
 from scorecard.evaluation.holdout import HoldoutResult
-from scorecard.evaluation.performance import Performance
-from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.result import RunResult
 from scorecard.report.shared import period_table
 from scorecard.wording import counted
@@ -44,15 +42,10 @@ def run_summary(outcome: RunResult) -> dict[str, Any]:
         "selected": run.card.features,
         "cutoff": run.card.cutoff,
         "features": {name: _feature(outcome, name) for name in run.screening.features},
-        "metrics": {
-            "train": _performance(run.train),
-            "test": _test(run),
-            "cv": _resampled(outcome.folds, "folds"),
-            "oob": _resampled(outcome.refits, "refits"),
-        },
+        "metrics": outcome.metrics,
         "calibration": run.calibration.figures(),
         "periods": _periods(run),
-        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides],
+        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in outcome.overrides],
         "gates": [asdict(gate) for gate in outcome.gates],
         "findings": [finding.to_dict() for finding in outcome.findings],
     }
@@ -73,26 +66,6 @@ def _feature(outcome: RunResult, name: str) -> dict[str, Any]:
         "figure": decision.figure,
         "chosen_in_folds": outcome.folds.chosen.get(name, 0.0) if outcome.folds else None,
     }
-
-
-def _performance(performance: Performance) -> dict[str, Any]:
-    return {**performance.figures, "confusion": asdict(performance.confusion), "intervals": performance.intervals}
-
-
-def _test(run: HoldoutResult) -> dict[str, Any]:
-    if not run.test:
-        return {}
-    drift = run.test.drift
-    by_feature = {shift.name: shift.psi for shift in drift.features}
-    return _performance(run.test.performance) | {"psi": drift.shifts[0].psi, "feature_psi": by_feature}
-
-
-def _resampled(resampled: Resampled | None, noun: str) -> dict[str, Any]:
-    return (
-        {**resampled.mean, noun: len(resampled.refits), "std": resampled.spread, **resampled.averages}
-        if resampled
-        else {}
-    )
 
 
 def _periods(run: HoldoutResult) -> list[dict[Any, Any]]:

@@ -90,23 +90,6 @@ def _rates(counts: Floats, unit: float, suffix: str) -> dict[str, Floats]:
     }
 
 
-def selection(outcome: RunResult) -> pd.DataFrame:
-    run = outcome.development
-    names = [*run.card.features, *(name for name in run.screening.features if name not in run.card.features)]
-    decisions = [run.fit_result.decisions[name] for name in names]
-    table = {
-        "feature": names,
-        "decision": [decision.outcome for decision in decisions],
-        "iv_train": [run.screening.features[name].iv_train for name in names],
-        "measure": [decision.measure for decision in decisions],
-        "figure": [decision.figure for decision in decisions],
-    }
-    for key, resampled in (("chosen_in_folds", outcome.folds), ("chosen_in_refits", outcome.refits)):
-        if resampled:
-            table[key] = list(pd.Series(resampled.chosen, dtype=float).reindex(names, fill_value=0))
-    return pd.DataFrame(table | {"reason": [decision.reason for decision in decisions]})
-
-
 def model(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for number, item in enumerate(run.card.characteristics):
@@ -157,7 +140,7 @@ def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd
     return pd.DataFrame(table)[np.hstack(list(sides.values())).any(axis=1)]
 
 
-def overrides(run: HoldoutResult) -> pd.DataFrame:
+def overrides(run: RunResult) -> pd.DataFrame:
     return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides])
 
 

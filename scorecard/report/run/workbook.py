@@ -45,7 +45,7 @@ def fill_workbook(
     summary = report.sheet("Summary", f"Credit scorecard for {record['data']['name']}")
     _data(report, run)
     _screening(report, outcome)
-    _model(report, run)
+    _model(report, outcome)
     _performance(report, outcome)
     _cutoffs(report, run)
     shared.add_calibration(report, run.calibration, f"{run.judged[0].capitalize()} rows")
@@ -125,14 +125,15 @@ def _screening(report: Report, outcome: RunResult) -> None:
     report.sheet("Bins", "Screening bins of every feature", note).table(tables.bins(run), main=True)
 
     sheet = report.sheet("Selection", "Why each feature is in or out", "Decided on training rows only.")
-    placed = sheet.table(tables.selection(outcome), main=True, fills={"decision": _DECISION_FILLS})
+    placed = sheet.table(outcome.selection.reset_index(), main=True, fills={"decision": _DECISION_FILLS})
     if outcome.folds:
         sheet.beside(
             bar_chart(sheet, placed, "How often the folds chose each feature", "feature", ["chosen_in_folds"], "0%"), 5
         )
 
 
-def _model(report: Report, run: HoldoutResult) -> None:
+def _model(report: Report, outcome: RunResult) -> None:
+    run = outcome.development
     sheet = report.sheet("Model", "The regression behind the card", _METHODS[run.card.method])
     placed = sheet.table(tables.model(run), main=True)
     sheet.beside(
@@ -154,13 +155,13 @@ def _model(report: Report, run: HoldoutResult) -> None:
             item, run.test.row_counts.bins[number] if run.test else None, run.card.baseline.unit
         )
         sheet.block(item.name, table, report.plot(numbered("bins", number + 1, item.name)))
-    if run.overrides:
+    if outcome.overrides:
         note = (
             "For bins, the training IV with the feature's settings, and in a refit without them. A negative cost "
             "is a gain."
         )
         report.sheet("Overrides", "The analyst's overrides and their cost", note).table(
-            tables.overrides(run), main=True
+            tables.overrides(outcome), main=True
         )
 
 
