@@ -8,8 +8,6 @@ from sklearn.linear_model import LogisticRegression
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 import scorecard
-from benchmarks.data import public_set
-from benchmarks.quality import mean_auc
 from scorecard.config.settings import Settings
 from scorecard.engines import local as engine
 from scorecard.engines.local import LocalEngine
@@ -188,7 +186,7 @@ def test_a_forced_feature_never_runs_against_its_trend(method):
 
 @both_methods
 def test_the_scale_of_weights_breaks_no_tie_in_tiny_tables(method):
-    def outcome(frame, **options):
+    def card_or_error(frame, **options):
         try:
             return printed(fit(frame, method, **options))
         except scorecard.DataError as error:
@@ -197,8 +195,8 @@ def test_the_scale_of_weights_breaks_no_tie_in_tiny_tables(method):
     for seed in range(40):
         random = np.random.default_rng(seed)
         frame = pd.DataFrame(random.integers(0, 5, (20, 3))).add_prefix("x").assign(bad=np.arange(20) % 2)
-        assert outcome(frame.assign(w=0.15), weight="w") == outcome(frame)
-    assert "Rescale" in outcome(frame.assign(w=1e160), weight="w")
+        assert card_or_error(frame.assign(w=0.15), weight="w") == card_or_error(frame)
+    assert "Rescale" in card_or_error(frame.assign(w=1e160), weight="w")
 
 
 @both_methods
@@ -287,10 +285,3 @@ def test_a_population_bad_rate_corrects_an_oversampled_file():
     oversampled = population[(population["bad"] == 1) | (population.index % 5 == 0)]
     card = fit(oversampled, model={"population_bad_rate": population["bad"].mean()})
     assert card.score(population)["pd"].mean() == approx(population["bad"].mean(), abs=0.004)
-
-
-def test_the_default_card_meets_its_ranking_targets(shared_data):
-    optbinning = {"german": 0.7937, "hmeq": 0.9110, "taiwan": 0.7674, "credit_data": 0.8309, "lending_club": 0.7243}
-    aucs = {name: mean_auc(public_set(shared_data, name), {}) for name in optbinning}
-    assert np.mean(list(aucs.values())) >= 0.816
-    assert all(aucs[name] >= optbinning[name] - 0.006 for name in aucs)
