@@ -23,7 +23,7 @@ MIN_STEP = 0.035
 
 @dataclass(frozen=True)
 class BinLimits:
-    """`least_rows` stands in for `min_rows` where that would leave a single bin."""
+    """How many bins there may be, and how small. `least_rows` replaces `min_rows` where that leaves one bin."""
 
     max_bins: int
     min_rows: float = 0.0

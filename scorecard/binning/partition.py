@@ -29,7 +29,7 @@ _GRAIN = 2.0**-38
 
 @dataclass(frozen=True)
 class Partition:
-    """`edges` start at 0 and end at the number of fine bins."""
+    """Fine bins merged into runs, and the objective's value. `edges` go from 0 to the number of fine bins."""
 
     edges: list[int]
     value: float
@@ -47,7 +47,7 @@ def segment_sums(values: Floats) -> Floats:
 
 
 class Segments:
-    """`value` is what each segment adds to the objective and `risk` its level, both indexed [i, j].
+    """Every possible run of fine bins. `value` is what each adds to the objective and `risk` its level, by [i, j].
 
     Only `allowed` segments are used, except that all the bins together always make a partition. Under a
     trend, risk moves by more than `min_step` from each segment to the next.

@@ -59,16 +59,16 @@ class Feature(Frozen):
 
     def _numeric_keys(self) -> list[str]:
         keys = [key for key in ("min", "max", "cuts") if getattr(self, key) is not None]
-        return keys + ["trend"] * self.has_trend
+        return [*keys, "trend"] if self.has_trend else keys
 
     def _text_keys(self) -> list[str]:
-        keys = ["groups"] * (self.groups is not None)
-        return keys + ["values"] * (self.values is not None and self.type != "numeric")
+        keys = ("groups",) if self.type == "numeric" else ("groups", "values")
+        return [key for key in keys if getattr(self, key) is not None]
 
     @model_validator(mode="after")
     def _check_kind(self) -> Self:
-        numeric = ["type: numeric"] * (self.type == "numeric") + self._numeric_keys()
-        text = ["type: categorical"] * (self.type == "categorical") + self._text_keys()
+        numeric = ["type: numeric"] if self.type == "numeric" else self._numeric_keys()
+        text = ["type: categorical"] if self.type == "categorical" else self._text_keys()
         if numeric and text:
             raise ValueError(f"{numeric[0]} is for numbers and {text[0]} is for categories; remove one of them")
         return self

@@ -41,7 +41,7 @@ NAMES = {
 
 @dataclass(frozen=True)
 class Performance:
-    """`counts` are in the population's mix of classes. `intervals` are 95% intervals, if any were asked for."""
+    """A card's figures on some rows, with any 95% `intervals`. `counts` are in the population's mix of classes."""
 
     counts: ScoreCounts
     figures: dict[str, float]

@@ -10,6 +10,7 @@ from scorecard.card.card import Baseline, Card
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.config.settings import Settings
+from scorecard.data.sample import Totals
 from scorecard.data.table import Table
 from scorecard.engines.local import total
 from scorecard.errors import NothingUsableError
@@ -32,7 +33,10 @@ _REASONS_SHOWN = 15
 
 @dataclass(frozen=True)
 class FitResult:
-    """`decisions` cover every screened feature. `scores` are the training rows', in the file's own mix of classes."""
+    """A fitted card, with a decision on every screened feature.
+
+    `scores` are the training rows', in the file's own mix of classes.
+    """
 
     card: Card
     decisions: dict[str, Decision]
@@ -54,10 +58,8 @@ def build_card(train: Table, screening: Screening, settings: Settings) -> FitRes
         names, decisions = shortlist(screening, settings)
         if not names:
             raise _nothing_usable(screening, decisions)
-        rules, method = (
-            FitConstraints.of(settings, screening),
-            fit_joint if settings.model.method == "joint" else fit_woe,
-        )
+        rules = FitConstraints.of(settings, screening)
+        method = fit_joint if settings.model.method == "joint" else fit_woe
         candidates, rows = candidates_for(names, train, screening, settings, rules)
         regression = method(candidates, rows, rows.sample(screening.totals), rules)
     decisions |= regression.decisions
@@ -102,31 +104,29 @@ def _scaled(
     bad_factor = totals.bad_factor(settings.model.population_bad_rate)
     terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
     items = to_characteristics(terms, regression.intercept + np.log(bad_factor), scale, totals.unit)
-    parts = {
-        "method": settings.model.method,
-        "target": settings.target,
-        "reading": settings.data,
-        "scale": scale,
-    }
+    card = Card(
+        method=settings.model.method, target=settings.target, reading=settings.data, scale=scale, characteristics=items
+    )
     final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
-    counter = partial(_count_scores, scorer=Card(**parts, characteristics=items).scorer, unit=totals.unit)
-    scores = total(final.engine.run(counter, final.chunks))
+    scores = total(final.engine.run(partial(_count_scores, scorer=card.scorer, unit=totals.unit), final.chunks))
     population = scores.reweighted(bad_factor)
-    costs = costs_for(settings, population)
-    by_threshold = scores.by_score()
-    baseline = Baseline(
-        scores=(-by_threshold.risk).astype(int).tolist(),
-        good=[float(f"{count:.10g}") for count in by_threshold.good],
-        bad=[float(f"{count:.10g}") for count in by_threshold.bad],
+    costs, baseline = costs_for(settings, population), _baseline(scores, totals, bad_factor)
+    decided = {"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline}
+    return card.model_copy(update=decided), scores
+
+
+def _baseline(scores: ScoreCounts, totals: Totals, bad_factor: float) -> Baseline:
+    by_score, population = scores.by_score(), scores.reweighted(bad_factor)
+    return Baseline(
+        scores=(-by_score.risk).astype(int).tolist(),
+        good=[float(f"{count:.10g}") for count in by_score.good],
+        bad=[float(f"{count:.10g}") for count in by_score.bad],
         rows=int(totals.rows.sum()),
         effective_rows=round(population.weight.sum() ** 2 / population.squares.sum(), 3),
         unit=float(f"{totals.unit:.10g}"),
         bad_factor=bad_factor,
-        train_gini=round(gini_of(by_threshold), 8),
+        train_gini=round(gini_of(by_score), 8),
     )
-    return Card(
-        **parts, characteristics=items, cutoff=cheapest_cutoff(population, costs), costs=costs, baseline=baseline
-    ), scores
 
 
 def _count_scores(chunk: CodedChunk, scorer: Scorer, unit: float) -> ScoreCounts:
@@ -136,8 +136,9 @@ def _count_scores(chunk: CodedChunk, scorer: Scorer, unit: float) -> ScoreCounts
 
 def _nothing_usable(screening: Screening, decisions: dict[str, Decision]) -> NothingUsableError:
     lines = [f"{name}: {decisions[name].reason}" for name in list(screening.features)[:_REASONS_SHOWN]]
-    more = len(screening.features) - len(lines)
+    if more := len(screening.features) - len(lines):
+        lines.append(f"and {more:,} more")
     heading = "No feature is usable, so there is no card. " + (
         "Add features, or change what keeps these out:" if lines else "The data has no column that can be a candidate."
     )
-    return NothingUsableError("\n- ".join([heading, *lines, *[f"and {more:,} more"] * bool(more)]))
+    return NothingUsableError("\n- ".join([heading, *lines]))

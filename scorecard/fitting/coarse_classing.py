@@ -24,7 +24,7 @@ Merger = Callable[[Ints, Trend, BinLimits], Partition]
 
 @dataclass(frozen=True)
 class Candidate:
-    """`counts` are the training rows in each of the fine `bins`."""
+    """A feature on its way into the regression. `counts` are the training rows in each of its fine `bins`."""
 
     name: str
     feature: Feature
@@ -48,7 +48,7 @@ class Candidate:
 
 @dataclass(frozen=True)
 class CoarseClassing:
-    """`into` maps fine bins to the card's `bins`, and `tied` maps those to levels, each with its own points."""
+    """The card's `bins` for a feature. `into` maps fine bins to them, and `tied` them to levels of equal points."""
 
     bins: Bins
     into: Ints
@@ -68,7 +68,7 @@ class CoarseClassing:
 
 @dataclass(frozen=True)
 class FitConstraints:
-    """`selection_penalty` is the chi-square that a feature owes for being the pick of many."""
+    """The limits on a card. `selection_penalty` is the chi-square that a feature owes for being the pick of many."""
 
     limits: BinLimits
     most: int

@@ -11,7 +11,7 @@ from scorecard.selection.decisions import Decision
 
 @dataclass(frozen=True)
 class Term:
-    """`risk` is what each of the card's bins adds to the log-odds of bad. Neutral is 0."""
+    """A characteristic in the regression. `risk` is what each of its bins adds to the log-odds of bad."""
 
     candidate: Candidate
     coarse: CoarseClassing
@@ -21,7 +21,7 @@ class Term:
 
 @dataclass(frozen=True)
 class Regression:
-    """`terms` may be empty. `decisions` are for the candidates that were dropped."""
+    """A fitted regression, which may have no terms. `decisions` are for the candidates that were dropped."""
 
     terms: list[Term]
     decisions: dict[str, Decision]

@@ -86,4 +86,4 @@ def _findings(terms: list[Term], separated: bool) -> list[Finding]:
         "The regression did not converge, as happens when the features separate good from bad fully. A ridge penalty "
         "keeps the coefficients finite, and their p-values are only a guide."
     )
-    return [Finding("separation", text)] * separated + findings
+    return [Finding("separation", text), *findings] if separated else findings

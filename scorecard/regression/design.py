@@ -23,7 +23,7 @@ _BLOCK = 2**15
 
 @dataclass(frozen=True)
 class CodedChunk:
-    """`codes` has a row for each feature. Weights are in rows."""
+    """Some rows as bin numbers. `codes` has a row for each feature, and weights are in rows."""
 
     codes: Ints
     bad: Mask
@@ -36,7 +36,7 @@ class CodedChunk:
 
 @dataclass(frozen=True)
 class BinnedDesign:
-    """`sizes` are the numbers of bins."""
+    """The design matrix, held as each row's bin for each feature. `sizes` are the numbers of bins."""
 
     engine: Engine
     chunks: list[Any]

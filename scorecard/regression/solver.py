@@ -35,7 +35,7 @@ Design = Callable[[Floats, bool], LikelihoodDerivatives]
 
 @dataclass(frozen=True)
 class Solution:
-    """`covariance` is the inverse of the information plus the penalty."""
+    """A fitted regression. `covariance` is the inverse of the information plus the penalty."""
 
     coefficients: Floats
     covariance: Floats

@@ -7,7 +7,7 @@ SELECTED, ONE_BIN = "selected", "one_bin"
 
 @dataclass(frozen=True)
 class Decision:
-    """`outcome` is a fixed code. `figure` is the number that settled it, and `measure` says what that number is."""
+    """Why a feature is in or out: a fixed code, a sentence, and the `figure` that settled it, named by `measure`."""
 
     outcome: str
     reason: str

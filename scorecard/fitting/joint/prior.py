@@ -8,7 +8,7 @@ from scipy.special import ndtri
 from scorecard.columns import Floats
 from scorecard.fitting.coarse_classing import Candidate
 
-# Variances of a numeric shape's overall slope and bend, where its wiggles add up to 1.
+# Variances of a numeric shape's overall slope and bend, where the steps' own random parts add up to 1.
 _SLOPE, _BEND = 8.0, 3.0
 # Precisions, in log-odds: of a category at a smoothing of 1, and of the missing bin and each special code.
 _CATEGORY, _APART = 1.5, 0.5
@@ -18,7 +18,7 @@ _CENTRE = 100.0
 
 @dataclass(frozen=True)
 class Prior:
-    """The precision of the bins' log-odds is smoothing × `shape` + `fixed`. `shape` has this `rank`."""
+    """A normal prior on the bins' log-odds, of precision smoothing × `shape` + `fixed`. `shape` has this `rank`."""
 
     shape: Floats
     fixed: Floats
@@ -41,7 +41,7 @@ def prior_for(candidate: Candidate) -> Prior:
 
 
 def _smooth(share: Floats) -> Floats:
-    """The steps between neighbours share a slope and a bend, and each has a wiggle of its own.
+    """The steps between neighbours share a slope and a bend, and each has a random part of its own.
 
     Half of a step's length is the same for all. Half is its distance in normal scores, which lets the tails move more.
     """
