@@ -91,9 +91,28 @@ LEVEL_OF = {code: level for level, actions in ACTIONS.items() for code in action
 
 @dataclass(frozen=True)
 class Finding:
-    """A fixed code for programs and a sentence for people. The sentence does not repeat the feature's name.
+    """Something that a reader of the report should know, with a code for programs and a sentence for people.
 
-    `accepted` is the reason that a person gave in signing it off, which makes it a note.
+    Attributes
+    ----------
+    code : str
+        A fixed name for the kind of finding.
+    text : str
+        What was found. It does not repeat the feature's name.
+    feature : str or None
+        The feature that it is about, if any.
+    accepted : str or None
+        The reason that a person gave in signing it off, which makes it a note.
+    level : {"stop", "review", "note"}
+        How grave it is.
+    action : str
+        What to do about it.
+
+    Examples
+    --------
+    >>> finding = scorecard.Finding("constant", "It has one value.", "branch")
+    >>> print(finding.level, finding)
+    note branch: It has one value. Check the extract if it should vary.
     """
 
     code: str

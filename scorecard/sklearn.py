@@ -9,17 +9,12 @@ from scorecard import api
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import bin_codes
 from scorecard.columns import Floats
-from scorecard.config.loading import validated
-from scorecard.config.settings import Settings
-from scorecard.data.load import load_dataset
 from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.data.sources.base import Batch
 from scorecard.data.sources.frame import FrameSource
-from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 from scorecard.labels import name_key
 from scorecard.options import ReadOptions
-from scorecard.screening.flags import DATE_LIKE, IDENTIFIER, LEAKAGE
 from scorecard.screening.names import vocabulary
 from scorecard.screening.screen import screen_table
 from scorecard.wording import listed
@@ -35,8 +30,6 @@ except ModuleNotFoundError as error:
     ) from error
 
 _TARGET, _WEIGHT = "(outcome)", "(sample weight)"
-# So few rows are a toy, as in scikit-learn's own checks: chance can separate the classes, and labels mean nothing.
-_TOY_ROWS = 50
 _BAD_LABELS = vocabulary(
     "bad bads default defaults defaulted defaulter delinquent chargeoff chargedoff chgoff writeoff writtenoff "
     "nonperforming npl pastdue bankrupt unpaid notpaid notrepaid fraud"
@@ -46,11 +39,10 @@ _GOOD_LABELS = vocabulary("good goods paid repaid fullypaid paidoff paidinfull p
 _TRUE_FOR_FALSE = {"false": "true", "0": "1"}
 
 
-class _OnLoans:
-    """Columns with no names are called x0, x1 and so on."""
+class _LoanEstimator:
+    """What both estimators share: the checks of X and y. Columns with no names are called x0, x1 and so on."""
 
     bad: Any
-    features: dict[str, Any] | None
     n_features_in_: int
 
     def __sklearn_tags__(self) -> Any:
@@ -66,8 +58,8 @@ class _OnLoans:
         names = getattr(self, "feature_names_in_", [f"x{number}" for number in range(self.n_features_in_)])
         return pd.DataFrame(X).set_axis(names, axis=1)
 
-    def _training(self, X: Any, y: Any, sample_weight: Any) -> dict[str, Any]:
-        """The arguments for `fit` or `screen`."""
+    def _training(self, X: Any, y: Any, sample_weight: Any) -> tuple[pd.DataFrame, str | None]:
+        """The rows with their outcomes and weights, and the column of the weights if there are any."""
         frame, outcomes = self._frame(X, reset=True), column_or_1d(y, warn=True)
         check_classification_targets(outcomes)
         check_consistent_length(frame, outcomes, sample_weight)
@@ -75,32 +67,42 @@ class _OnLoans:
         if len(self.classes_) != 2:
             found = "one class" if len(self.classes_) == 1 else f"{len(self.classes_)} classes"
             raise DataError(f"Only binary classification is supported, and y has {found}.")
-        self.bad_ = _bad_class(self.classes_, len(frame)) if self.bad is None else self.bad
+        self.bad_ = _bad_class(self.classes_) if self.bad is None else self.bad
         if self.bad_ not in self.classes_.tolist():
             raise DataError(f"bad is {self.bad_!r}, but y holds {self.classes_.tolist()}.")
-        extra = {_TARGET: (outcomes == self.bad_).astype(int)}
-        if sample_weight is not None:
-            extra[_WEIGHT] = column_or_1d(sample_weight, dtype=float)
-            if not extra[_WEIGHT].any():
-                raise DataError("Every sample weight is zero.")
-        training = {
-            "frame": frame.assign(**extra),
-            "target": _TARGET,
-            "bad": 1,
-            "weight": _WEIGHT if _WEIGHT in extra else None,
-            "features": self.features,
-        }
-        if len(frame) < _TOY_ROWS:
-            training["features"] = _accepting_leaks(training)
-        return training
+        frame = frame.assign(**{_TARGET: (outcomes == self.bad_).astype(int)})
+        if sample_weight is None:
+            return frame, None
+        frame[_WEIGHT] = column_or_1d(sample_weight, dtype=float)
+        if (frame[_WEIGHT] == 0).all():
+            raise DataError("Every sample weight is zero.")
+        return frame, _WEIGHT
 
 
-class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
-    """A card as a classifier. `card_` is the fitted card, with its points and its cost-based cut-off.
+class ScorecardClassifier(_LoanEstimator, ClassifierMixin, BaseEstimator):
+    """A scorecard as a scikit-learn classifier.
 
-    `bad` defaults to the higher of two numbers, or to the label that says so, such as "Bad" or "default". The dicts
-    are the config's sections, and `method`, `max_features` and `max_bins` are shortcuts into them for
-    grid searches.
+    Parameters
+    ----------
+    bad : label, optional
+        The bad class. By default it is the higher of two numbers, or the label that says so, such as "Bad".
+    method, max_features, max_bins : optional
+        Shortcuts to `model.method`, `selection.max_features` and `model.max_bins`, for grid searches.
+    features, screening, selection, model, scale : dict, optional
+        The sections of the config (docs/config.md).
+
+    Attributes
+    ----------
+    card_ : Card
+        The fitted card, with its points and its cost-based cut-off.
+    classes_ : ndarray
+    bad_ : label
+
+    Examples
+    --------
+    >>> X, y = loans.drop(columns="Target"), loans["Target"]
+    >>> scorecard.ScorecardClassifier(max_features=1).fit(X, y).card_.features
+    ['Status_of_existing_checking_account']
     """
 
     def __init__(
@@ -121,27 +123,67 @@ class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
         self.model, self.scale = model, scale
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        self.card_ = api.fit(
-            **self._training(X, y, sample_weight),
-            screening=self.screening,
-            selection=_with(self.selection, max_features=self.max_features),
-            model=_with(self.model, method=self.method, max_bins=self.max_bins),
-            scale=self.scale,
-        )
+        """Fit a card on every row, with the warnings of `scorecard.fit`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+            A row for each loan. Text and missing values are allowed.
+        y : array-like
+            The outcomes, of two classes.
+        sample_weight : array-like, optional
+
+        Returns
+        -------
+        self
+        """
+        frame, weight = self._training(X, y, sample_weight)
+        sections: dict[str, Any] = {"features": self.features, "screening": self.screening, "scale": self.scale}
+        sections["selection"] = _with(self.selection, max_features=self.max_features)
+        sections["model"] = _with(self.model, method=self.method, max_bins=self.max_bins)
+        self.card_ = api.fit(frame, _TARGET, 1, weight=weight, **sections)
         return self
 
     def decision_function(self, X: Any) -> Floats:
-        """The log-odds of `classes_[1]`."""
+        """The log-odds of `classes_[1]`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+        """
         score = self._scored(X)["score"].to_numpy(float)
         of_bad = (offset(self.card_.scale) - score) / factor(self.card_.scale)
         return of_bad if self.bad_ == self.classes_[1] else -of_bad
 
     def predict_proba(self, X: Any) -> Floats:
+        """The probability of each of `classes_`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+
+        Returns
+        -------
+        ndarray of shape (rows, 2)
+        """
         risk = self._scored(X)[["pd"]].to_numpy()
         return np.where(self.classes_ == self.bad_, risk, 1 - risk)
 
     def predict(self, X: Any) -> np.ndarray:
-        """The likelier class, as scikit-learn expects. For lending decisions use `card_.score`."""
+        """The likelier class, as scikit-learn expects. For lending decisions use `card_.score`.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+        """
         likelier = self.decision_function(X) > 0
         return self.classes_[likelier.astype(int)]
 
@@ -153,26 +195,49 @@ class ScorecardClassifier(_OnLoans, ClassifierMixin, BaseEstimator):
         return scored
 
 
-class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
-    """Each column as the WOE of its screening bin. An unseen value gets 0.
+class WoeEncoder(_LoanEstimator, TransformerMixin, BaseEstimator):
+    """A scikit-learn transformer that gives each column as the WOE of its screening bin. An unseen value gets 0.
 
     Columns that could not enter a card are dropped: dates, constants, identifiers, leaks, protected characteristics
     and those that `features` excludes.
+
+    Parameters
+    ----------
+    bad : label, optional
+        The bad class. By default it is the higher of two numbers, or the label that says so, such as "Bad".
+    bins : int
+        The most bins for a numeric column.
+    features : dict, optional
+        That section of the config (docs/config.md).
+
+    Examples
+    --------
+    >>> X, y = loans.drop(columns="Target"), loans["Target"]
+    >>> scorecard.WoeEncoder().fit_transform(X[["Purpose", "foreign_worker"]], y).shape
+    (1000, 1)
     """
 
     def __init__(self, *, bad: Any = None, bins: int = 10, features: dict[str, Any] | None = None) -> None:
         self.bad, self.bins, self.features = bad, bins, features
 
     def fit(self, X: Any, y: Any = None, sample_weight: Any = None) -> Self:
-        training = self._training(X, y, sample_weight)
-        source = FrameSource(training["frame"])
-        sections = {
-            "data": {"weight": training["weight"]},
-            "target": {"column": _TARGET, "bad": 1},
-            "features": training["features"],
-            "screening": {"bins": self.bins},
-        }
-        dataset = load_dataset(source, validated(Settings, sections, "the call"), LocalEngine())
+        """Learn each column's bins and their WOE.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+            A row for each loan. Text and missing values are allowed.
+        y : array-like
+            The outcomes, of two classes.
+        sample_weight : array-like, optional
+
+        Returns
+        -------
+        self
+        """
+        frame, weight = self._training(X, y, sample_weight)
+        sections = {"features": self.features, "screening": {"bins": self.bins}}
+        dataset = api.load_frame(frame, api.call_settings(_TARGET, 1, None, weight, sections))
         screening = screen_table(dataset.table, None, dataset.settings)
         if not screening.permitted:
             barred = listed(f"{name} ({screen.barred})" for name, screen in screening.features.items())
@@ -180,7 +245,7 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
                 f"No column can be encoded: {barred or 'X holds only dates'}. Accept any that is fit for use, "
                 "with features={NAME: {'accept': 'why'}}."
             )
-        places = source.positions
+        places = FrameSource(frame).positions
         names = sorted(screening.permitted, key=lambda name: places[name_key(name)])
         # The screening's sample of rows stays behind, so that a pickled encoder holds no applicant's data.
         self.screens_ = [screening.features[name] for name in names]
@@ -189,6 +254,16 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: Any) -> Floats:
+        """Replace each value with its WOE.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like
+
+        Returns
+        -------
+        ndarray of shape (rows, columns kept)
+        """
         check_is_fitted(self, "screens_")
         names = [screen.name for screen in self.screens_]
         reading = ReadOptions(decimal=self.decimal_, percent=names)
@@ -197,7 +272,17 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
         return np.vstack([np.empty((0, len(names))), *parts])
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
-        """The columns that are kept, under the names in `input_features` if it is given."""
+        """The columns that are kept.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            Names for all the columns of X.
+
+        Returns
+        -------
+        ndarray of str
+        """
         check_is_fitted(self, "screens_")
         if input_features is None:
             return np.array([screen.name for screen in self.screens_], object)
@@ -222,7 +307,7 @@ class WoeEncoder(_OnLoans, TransformerMixin, BaseEstimator):
         return np.column_stack(columns)
 
 
-def _bad_class(classes: np.ndarray, rows: int) -> Any:
+def _bad_class(classes: np.ndarray) -> Any:
     """A wrong guess would turn the card upside down, so labels must say which is bad."""
     if not isinstance(classes[0], str):
         return classes[1]
@@ -234,18 +319,7 @@ def _bad_class(classes: np.ndarray, rows: int) -> Any:
     ]
     if len(found) == 1:
         return found[0]
-    if rows < _TOY_ROWS:
-        return classes[1]
     raise DataError(f"y holds {classes.tolist()}, and it is unclear which is bad. Name it with bad=.")
-
-
-def _accepting_leaks(training: dict[str, Any]) -> dict[str, Any]:
-    """The settings of the features, with those accepted that only a leakage flag keeps out."""
-    features = dict(training["features"] or {})
-    for name, screen in api.screen(**training).features.items():
-        if screen.barred == LEAKAGE and not (screen.flag(DATE_LIKE) or screen.flag(IDENTIFIER)):
-            features[name] = {**features.get(name, {}), "accept": "too few rows to tell"}
-    return features
 
 
 def _with(section: dict[str, Any] | None, **shortcuts: Any) -> dict[str, Any]:

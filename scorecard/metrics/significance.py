@@ -14,7 +14,7 @@ from scorecard.metrics.threshold_counts import as_outcomes
 
 @dataclass(frozen=True)
 class Difference:
-    """The first model less the second, its 95% interval and a two-sided p-value. NaN where the rows are too few."""
+    """A test's result: the first model less the second, its 95% interval and a two-sided p-value, or NaN."""
 
     difference: float
     low: float
@@ -32,10 +32,10 @@ def delong(
     outranked = [
         np.where(bad, mid_ranks(risk, share * ~bad), 1 - mid_ranks(risk, share * bad)) for risk in (first, second)
     ]
-    pull = share * (outranked[0] - outranked[1] - difference)
-    of_bad, of_good = np.bincount(units, pull * bad), np.bincount(units, pull * ~bad)
+    influence = share * (outranked[0] - outranked[1] - difference)
+    of_bad, of_good = np.bincount(units, influence * bad), np.bincount(units, influence * ~bad)
     sizes = np.array([np.count_nonzero(np.bincount(units, weights * rows)) for rows in (bad, ~bad, True)])
-    if sizes.min() < 2:
+    if sizes.min() < 2:  # too few for a variance
         return Difference(difference, np.nan, np.nan, np.nan)
     variance = np.dot(sizes / (sizes - 1), [of_bad @ of_bad, of_good @ of_good, 2 * of_bad @ of_good])
     return _tested(difference, variance, np.inf)
@@ -93,6 +93,6 @@ def _tested(difference: float, variance: float, freedom: float) -> Difference:
     error = float(np.sqrt(max(variance, 0)))
     if error < 1e-12:
         return Difference(difference, difference, difference, float(abs(difference) < 1e-12))
-    reach = error * float(special.stdtrit(freedom, 0.975))
+    margin = error * float(special.stdtrit(freedom, 0.975))
     p_value = 2 * float(special.stdtr(freedom, -abs(difference) / error))
-    return Difference(difference, difference - reach, difference + reach, p_value)
+    return Difference(difference, difference - margin, difference + margin, p_value)

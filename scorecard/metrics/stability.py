@@ -9,7 +9,22 @@ from scorecard.errors import DataError
 
 
 def psi(expected: ArrayLike, actual: ArrayLike) -> float:
-    """The population stability index of two sets of counts, or shares, over the same bins."""
+    """The population stability index.
+
+    Parameters
+    ----------
+    expected, actual : array-like
+        Counts or shares over the same bins: at development, and now.
+
+    Returns
+    -------
+    float
+
+    Examples
+    --------
+    >>> print(scorecard.metrics.psi([50, 50], [25, 75]))
+    0.274...
+    """
     return float(psi_parts(expected, actual).sum())
 
 

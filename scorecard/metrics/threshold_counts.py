@@ -12,9 +12,18 @@ from scorecard.errors import DataError
 
 @dataclass(frozen=True)
 class ThresholdCounts:
-    """The weight of good and of bad rows at each distinct risk, riskiest first.
+    """The weight of good and of bad rows at each distinct risk, riskiest first. Those of two sets of rows add up.
 
-    `good` and `bad` may have a row for each bootstrap sample; a measure then gives one figure for each.
+    Attributes
+    ----------
+    risk, good, bad : ndarray
+        `good` and `bad` may have a row for each bootstrap sample; a measure then gives one figure for each.
+
+    Examples
+    --------
+    >>> counts = scorecard.metrics.ThresholdCounts.of([0, 1], [0.2, 0.7])
+    >>> print((counts + counts).bad)
+    [2. 0.]
     """
 
     risk: Floats
@@ -23,6 +32,26 @@ class ThresholdCounts:
 
     @classmethod
     def of(cls, y: ArrayLike, risk: ArrayLike, weight: ArrayLike | None = None) -> "ThresholdCounts":
+        """Count rows.
+
+        Parameters
+        ----------
+        y : array-like
+            1 for bad and 0 for good.
+        risk : array-like
+            Higher is worse.
+        weight : array-like, optional
+            Sample weights.
+
+        Returns
+        -------
+        ThresholdCounts
+
+        Examples
+        --------
+        >>> print(scorecard.metrics.ThresholdCounts.of([0, 1, 1], [0.2, 0.7, 0.7]).bad)
+        [2. 0.]
+        """
         bad, values = as_outcomes(y, "y"), _as_numbers(risk, "risk")
         weights = np.ones(len(bad)) if weight is None else _as_numbers(weight, "weight")
         if not len(bad) == len(values) == len(weights):
@@ -33,7 +62,23 @@ class ThresholdCounts:
 
     @classmethod
     def of_counts(cls, risk: Floats, good: Floats, bad: Floats) -> "ThresholdCounts":
-        """From counts in any order, where risks may repeat."""
+        """Gather counts that are in any order, and whose risks may repeat.
+
+        Parameters
+        ----------
+        risk, good, bad : ndarray
+
+        Returns
+        -------
+        ThresholdCounts
+
+        Examples
+        --------
+        >>> import numpy as np
+        >>> risk, good, bad = np.array([[0.2, 0.7, 0.2], [5, 1, 4], [0, 3, 1]])
+        >>> print(scorecard.metrics.ThresholdCounts.of_counts(risk, good, bad).good)
+        [1. 9.]
+        """
         used = good + bad > 0
         levels, index = np.unique(-risk[used], return_inverse=True)
         return cls(-levels, *(np.bincount(index, side[used], len(levels)).astype(float) for side in (good, bad)))

@@ -28,11 +28,28 @@ _ROWS_FOR_THREADS = 20_000
 
 @dataclass(frozen=True, repr=False)
 class Screening:
-    """`features` are in falling order of training IV. `sample` is the training rows that cuts come from."""
+    """WOE, IV and flags for every candidate. `scorecard.screen` returns one.
+
+    Attributes
+    ----------
+    summary : DataFrame
+        A row for each feature, in falling order of training IV.
+    permitted : list of str
+        The features that a model may use.
+
+    Examples
+    --------
+    >>> screening = scorecard.screen(loans, target="Target", bad=2)
+    >>> screening.summary.loc["Credit_history", "band"]
+    'medium'
+    >>> "foreign_worker" in screening.permitted
+    False
+    """
 
     features: dict[str, FeatureScreen]
     totals: Totals
     sample: Chunk
+    """The training rows that cuts come from."""
 
     @property
     def permitted(self) -> list[str]:
@@ -46,12 +63,46 @@ class Screening:
         return pd.DataFrame(rows, index=pd.Index(list(self.features), name="feature"))
 
     def table(self, feature: str) -> pd.DataFrame:
-        """Counts, WOE and IV over all rows, for each bin that has any."""
+        """One feature's counts, WOE and IV over all rows.
+
+        Parameters
+        ----------
+        feature : str
+
+        Returns
+        -------
+        DataFrame
+            A row for each bin that has any rows.
+
+        Examples
+        --------
+        >>> screening = scorecard.screen(loans, target="Target", bad=2)
+        >>> print(screening.table("Credit_history")["bad"].sum())
+        300
+        """
         screen = self._feature(feature)
         return woe.woe_table(screen.bins.labels, screen.all, screen.unit)[screen.all.any(axis=1)]
 
     def plot(self, feature: str | None = None, *, ax: Any = None) -> Any:
-        """One feature's bins; or with none named, the ranking by IV. Returns the axes."""
+        """Draw one feature's bins, or the ranking by IV.
+
+        Parameters
+        ----------
+        feature : str, optional
+            With none, the ranking is drawn.
+        ax : matplotlib Axes, optional
+            Where to draw. By default a new figure is made.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> from matplotlib.figure import Figure
+        >>> screening = scorecard.screen(loans, target="Target", bad=2)
+        >>> ax = screening.plot("Purpose", ax=Figure().subplots())
+        """
         from scorecard.report.plots.features import iv_plot, screen_plot
         from scorecard.report.plots.renderer import show
 

@@ -6,11 +6,8 @@ from pytest import approx
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import (
-    check_transformer_get_feature_names_out,
-    check_transformer_get_feature_names_out_pandas,
-    parametrize_with_checks,
-)
+from sklearn.utils import estimator_checks
+from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import scorecard
 from scorecard import ScorecardClassifier, WoeEncoder
@@ -19,15 +16,45 @@ from tests.books import loans
 X, Y = loans().drop(columns="bad"), loans()["bad"]
 
 
-def justified(estimator):
-    reason = "The scale of the weights changes nothing, so a weight of 2 is not the evidence of two rows."
-    return {"check_sample_weight_equivalence_on_dense_data": reason}
+# Every column of these checks' data separates the classes, so every column is kept out as leakage.
+ON_LEAKS = ["check_sample_weights_shape", "check_sample_weights_not_overwritten", "check_pipeline_consistency"]
+ON_LEAKS += ["check_transformer_data_not_an_array", "check_transformer_general", "check_transformer_preserve_dtypes"]
+EXPECTED_FAILURES = {
+    **dict.fromkeys(ON_LEAKS, "Every column separates the classes, and is kept out as leakage."),
+    "check_classifiers_classes": "The labels 'one' and 'two' don't say which is bad, so they need bad=.",
+    "check_sample_weight_equivalence_on_dense_data": "A weight of 2 is not the evidence of two rows.",
+}
 
 
-@pytest.mark.filterwarnings("ignore:invalid value encountered in cast")
-@parametrize_with_checks([ScorecardClassifier(), WoeEncoder()], expected_failed_checks=justified)
+@pytest.fixture
+def blind_to_leaks(monkeypatch):
+    monkeypatch.setattr("scorecard.screening.flags._leak", lambda screen, sample: "")
+
+
+@pytest.mark.filterwarnings("ignore:invalid value encountered in cast", "ignore::scorecard.ScorecardWarning")
+@parametrize_with_checks(
+    [ScorecardClassifier(), WoeEncoder()], expected_failed_checks=lambda estimator: EXPECTED_FAILURES, xfail_strict=True
+)
 def test_scikit_learns_checks(estimator, check):
     check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
+@pytest.mark.parametrize("name", ON_LEAKS)
+def test_only_the_leakage_rule_fails_those_checks(name, blind_to_leaks):
+    for estimator in [WoeEncoder()] if "transformer" in name else [WoeEncoder(), ScorecardClassifier()]:
+        getattr(estimator_checks, name)(type(estimator).__name__, estimator)
+
+
+@pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
+@pytest.mark.parametrize("rows", [30, 49, 50])
+def test_few_rows_get_no_exception(rows):
+    y = np.arange(rows) % 2
+    few = pd.DataFrame({"copy": y, "region": np.where(np.arange(rows) % 5 == 0, 1 - y, y)})
+    assert ScorecardClassifier().fit(few, y).card_.features == ["region"]
+    assert WoeEncoder().fit(few, y).get_feature_names_out().tolist() == ["region"]
+    with pytest.raises(scorecard.DataError, match="bad="):
+        ScorecardClassifier().fit(few, np.where(y, "A", "B"))
 
 
 def test_the_classifier_is_the_card():
@@ -78,11 +105,11 @@ def test_the_encoder_passes_on_nothing_that_a_card_may_not_use():
         WoeEncoder().fit(wide[["same"]], Y)
 
 
-def test_the_encoder_names_its_columns_as_asked():
+def test_the_encoder_names_its_columns_as_asked(blind_to_leaks):
     numbers = X.assign(same=1)[["income", "same", "debt"]].to_numpy()
     assert WoeEncoder().fit(numbers, Y).get_feature_names_out(["a", "b", "c"]).tolist() == ["a", "c"]
-    check_transformer_get_feature_names_out("WoeEncoder", WoeEncoder())
-    check_transformer_get_feature_names_out_pandas("WoeEncoder", WoeEncoder())
+    estimator_checks.check_transformer_get_feature_names_out("WoeEncoder", WoeEncoder())
+    estimator_checks.check_transformer_get_feature_names_out_pandas("WoeEncoder", WoeEncoder())
 
 
 def test_pipelines_and_searches():
