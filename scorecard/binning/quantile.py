@@ -64,7 +64,8 @@ def _nearest_gaps(distribution: Distribution, bins: int) -> Ints:
         return np.arange(len(below))
     targets = np.arange(1, bins) / bins
     upper = np.searchsorted(below, targets - 1e-11).clip(1, len(below) - 1)
-    return np.unique(upper - (np.round(targets - below[upper - 1], 9) < np.round(below[upper] - targets, 9)))
+    lower_is_nearer = np.round(targets - below[upper - 1], 9) < np.round(below[upper] - targets, 9)
+    return np.unique(np.where(lower_is_nearer, upper - 1, upper))
 
 
 def _cuts_at(distribution: Distribution, gaps: Ints, bins: int) -> tuple[float, ...]:
@@ -93,4 +94,4 @@ def short_decimals(above: Floats, up_to: Floats, near: Floats) -> Floats:
     tries = np.stack([closest, closest + np.sign(scaled - closest)], axis=-1) * down[..., None] / up[..., None]
     tries = np.column_stack([tries.reshape(len(near), -1), near])
     fits = (tries > above[:, None]) & (tries <= up_to[:, None])
-    return tries[np.arange(len(near)), fits.argmax(axis=1)] + 0.0
+    return tries[np.arange(len(near)), fits.argmax(axis=1)] + 0.0  # turns -0.0 into 0.0

@@ -13,6 +13,7 @@ GOOD, BAD = 0, 1
 
 
 def count(codes: Ints, bad: Mask, weight: Floats | None, size: int) -> Floats:
+    # Bin i has cell 2i for its goods and 2i + 1 for its bads. A small type, added in place, is quickest.
     cells = codes.astype(np.min_scalar_type(2 * size))
     cells += cells
     cells += bad

@@ -1,1 +1,1 @@
-"""The card against challenger models. Modules here need scikit-learn, but for `names`."""
+"""The card against challenger models. This needs scikit-learn."""

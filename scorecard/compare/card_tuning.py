@@ -16,7 +16,7 @@ _FEATURES, _THOROUGH_FEATURES = (1, 2, 3, 5, 8, 12, 20), (*range(1, 13), 16, 20,
 
 @dataclass(frozen=True)
 class CardTry:
-    """`features` is how many the card took of the `max_features` that it might."""
+    """One pair of settings tried. `features` is how many the card took of the `max_features` that it might."""
 
     max_bins: int
     max_features: int
@@ -26,7 +26,7 @@ class CardTry:
 
 @dataclass(frozen=True)
 class CardTuning:
-    """`test_auc` is that of the best settings, refitted on all the training rows. It has no part in the choice."""
+    """The settings tried and the best. `test_auc` is of its refit on all training rows, and does not choose it."""
 
     tried: list[CardTry]
     best: CardTry
@@ -49,16 +49,10 @@ def tune_card(split: Split, *, thorough: bool) -> CardTuning | None:
 def _grid(settings: Settings, candidates: int, thorough: bool) -> list[tuple[int, int]]:
     """Only what the config's own cuts, groups and forced features allow."""
     given = [len(each.cuts) + 1 if each.cuts else len(each.groups or ()) for each in settings.features.values()]
-    bins = {*(_THOROUGH_BINS if thorough else _BINS), settings.model.max_bins}
-    sizes = {
-        min(size, candidates)
-        for size in (*(_THOROUGH_FEATURES if thorough else _FEATURES), settings.selection.max_features)
-    }
-    return [
-        (most_bins, size)
-        for most_bins, size in product(sorted(bins), sorted(sizes))
-        if most_bins >= max(given, default=0) and size >= len(settings.selection.force)
-    ]
+    bins, sizes = (_THOROUGH_BINS, _THOROUGH_FEATURES) if thorough else (_BINS, _FEATURES)
+    bin_limits = {limit for limit in (*bins, settings.model.max_bins) if limit >= max(given, default=0)}
+    size_limits = {min(size, candidates) for size in (*sizes, settings.selection.max_features)}
+    return sorted(product(bin_limits, [size for size in size_limits if size >= len(settings.selection.force)]))
 
 
 def _card(training: Training, bins: int, features: int) -> Card | None:

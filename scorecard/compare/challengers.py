@@ -30,7 +30,7 @@ _NOT_OFFERED = {"random_state", "n_jobs", "verbose", "oob_score", "warm_start", 
 
 @dataclass(frozen=True)
 class _Recipe:
-    """`thorough` is laid over `grid` when the config asks for the slower analyses."""
+    """How to make a challenger, and what to tune. `thorough` is laid over `grid` when the config asks for it."""
 
     make: Callable[[], Any]
     grid: Parameters

@@ -19,20 +19,20 @@ _PRIOR_ROWS = 10
 
 @dataclass(frozen=True)
 class Panel:
-    """The members' predictions for the validation rows, whose `labels` is known, and for the rows to score."""
+    """The members' predictions for the validation rows, whose `labels` are known, and for the rows to score."""
 
     labels: Labels
     validation: Sequence[Prediction]
     test: Sequence[Prediction]
 
     @property
-    def rows(self) -> Floats:
+    def weight(self) -> Floats:
         """The validation weights with a mean of 1."""
         return self.labels.weight / self.labels.weight.mean()
 
     def as_pd(self, known: Floats, new: Floats) -> Floats:
         """A share of votes or a rank is no probability, so a logistic curve turns it into one."""
-        curve = LogisticRegression(C=100).fit(known[:, None], self.labels.bad, self.rows)
+        curve = LogisticRegression(C=100).fit(known[:, None], self.labels.bad, self.weight)
         return curve.predict_proba(new[:, None])[:, 1]
 
 
@@ -65,8 +65,8 @@ def borda(panel: Panel) -> Prediction:
 
 def bks(panel: Panel) -> Prediction:
     """The behaviour knowledge space: the bad rate of the validation rows that got the same pattern of calls."""
-    bits = 2 ** np.arange(len(panel.test))
-    table = count(_calls(panel.validation) @ bits, panel.labels.bad, panel.rows, 2 * bits[-1])
+    bits = 2 ** np.arange(len(panel.test))  # a pattern's number has a binary digit for each member
+    table = count(_calls(panel.validation) @ bits, panel.labels.bad, panel.weight, 2 ** len(bits))
     cells, prior = table[_calls(panel.test) @ bits], majority_vote(panel).pd
     return Prediction.of((cells[:, BAD] + _PRIOR_ROWS * prior) / (cells.sum(axis=1) + _PRIOR_ROWS), panel.labels.costs)
 

@@ -23,7 +23,7 @@ from scorecard.engines.local import LocalEngine, total
 from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.performance import measure
-from scorecard.evaluation.resampling import Progress
+from scorecard.evaluation.resampling import NO_CARD_FIGURES, Progress
 from scorecard.findings import Finding
 from scorecard.fitting.build import fit_card
 from scorecard.wording import counted
@@ -35,6 +35,8 @@ _ROWS_FOR_THREADS = 2_000
 
 @dataclass(frozen=True)
 class _Effort:
+    """How much the slower analyses do: the learning curve's shares, bootstrap refits and shuffles of a feature."""
+
     shares: tuple[float, ...]
     refits: int
     shuffles: int
@@ -75,25 +77,30 @@ def compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress
 
 
 def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress) -> Comparison:
-    comparison_sample, settings = draw_sample(dataset, options.sample_rows), dataset.settings
-    effort, split = (
-        _THOROUGH if options.thorough else _QUICK,
-        Split(comparison_sample.loans, comparison_sample.in_test, settings),
-    )
-    each = partial(_each, LocalEngine(None if len(comparison_sample.loans) >= _ROWS_FOR_THREADS else 1), progress)
+    sample, settings = draw_sample(dataset, options.sample_rows), dataset.settings
+    effort = _THOROUGH if options.thorough else _QUICK
+    split = Split(sample.loans, sample.in_test, settings)
+    engine = LocalEngine(None if len(sample.loans) >= _ROWS_FOR_THREADS else 1)
+
+    def each(step: str, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
+        results, done = [], engine.run(work, items)
+        for number in range(1, len(items) + 1):
+            progress(f"{step} {number} of {len(items)}")
+            results.append(next(done))
+        list(done)  # lets the engine close its threads
+        return results
+
     main = fit_split(split, grids, progress, final=True)
     working = {name: grids[name] for name in main.model_results}
-    folds: list[SplitResult] = each(
-        "Fold", lambda rows: fit_split(Split(comparison_sample.loans, rows, settings), working), comparison_sample.folds
-    )
-    failures = {name: why for split_result in [*reversed(folds), main] for name, why in split_result.failures.items()}
-    model_results = {name: model_result for name, model_result in main.model_results.items() if name not in failures}
+    folds = each("Fold", lambda rows: fit_split(Split(sample.loans, rows, settings), working), sample.folds)
+    failures = {name: why for result in [*reversed(folds), main] for name, why in result.failures.items()}
+    model_results = {name: result for name, result in main.model_results.items() if name not in failures}
     rules = [name for name in RULES if name in options.models]
     if len(model_results) < 2:
         failures, rules = failures | dict.fromkeys(rules, "only the card is left to combine"), []
 
     progress("Testing the differences")
-    holdout, *scored = (_scored(split_result, list(model_results), rules) for split_result in [main, *folds])
+    holdout, *scored = (_scored(result, list(model_results), rules) for result in [main, *folds])
     metrics_by_model = judge(holdout, split.test.split_keys, scored, settings)
     progress("Tuning the card")
     card_tuning = tune_card(split, thorough=options.thorough)
@@ -104,18 +111,17 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
     curve = each("Learning curve", partial(refit, curve=True), [*refits.smaller_sets(training, effort.shares), None])
     draws = training.loans.split_keys.resamples(effort.refits, settings.seed)
     drawn = each("Bootstrap refit", partial(refit, curve=False), list(draws))
-    weights = vote_weights(main.validation, [model_result.validation for model_result in model_results.values()])
+    bad = training.loans.bad
+    weights = vote_weights(main.validation, [result.validation for result in model_results.values()])
     return Comparison(
         dataset=dataset,
-        comparison_sample=comparison_sample,
+        comparison_sample=sample,
         split=split,
         model_results=model_results,
         holdout=holdout,
         metrics_by_model=metrics_by_model,
         failures=failures,
-        out_of_bag={
-            name: out_of_bag(e.model, training.loans.bad, training.weight) for name, e in model_results.items()
-        },
+        out_of_bag={name: out_of_bag(result.model, bad, training.weight) for name, result in model_results.items()},
         vote_weights=dict(zip(model_results, weights, strict=True)) if "weighted_vote" in rules else {},
         card_tuning=card_tuning,
         importances=importances,
@@ -123,32 +129,16 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
         learning={name: [step.points[name] for step in curve if name in step.points] for name in model_results},
         decompositions=refits.decompositions(split, drawn),
         refit_count=effort.refits,
-        full_card_auc=_full_card_auc(dataset, progress)
-        if comparison_sample.sampled and not comparison_sample.own_holdout
-        else None,
+        full_card_auc=_full_card_auc(dataset, progress) if sample.sampled and not sample.own_holdout else None,
         findings=_gaps(model_results, folds, [*curve, *drawn]),
     )
 
 
-def _each(
-    engine: LocalEngine, progress: Progress, step: str, work: Callable[[Any], T], items: Sequence[Any]
-) -> list[T]:
-    results, done = [], engine.run(work, items)
-    for number in range(1, len(items) + 1):
-        progress(f"{step} {number} of {len(items)}")
-        results.append(next(done))
-    list(done)  # lets the engine close its threads
-    return results
-
-
-def _scored(split_result: SplitResult, members: list[str], rules: list[str]) -> Predictions:
-    predictions = {name: split_result.model_results[name].test for name in members}
-    panel = Panel(
-        split_result.validation,
-        [split_result.model_results[name].validation for name in members],
-        list(predictions.values()),
-    )
-    return Predictions(split_result.test, predictions | {name: RULES[name](panel) for name in rules})
+def _scored(result: SplitResult, members: list[str], rules: list[str]) -> Predictions:
+    predictions = {name: result.model_results[name].test for name in members}
+    validation = [result.model_results[name].validation for name in members]
+    panel = Panel(result.validation, validation, list(predictions.values()))
+    return Predictions(result.test, predictions | {name: RULES[name](panel) for name in rules})
 
 
 def _full_card_auc(dataset: Dataset, progress: Progress) -> float:
@@ -161,10 +151,9 @@ def _full_card_auc(dataset: Dataset, progress: Progress) -> float:
 def _gaps(names: Iterable[str], folds: list[SplitResult], refitted: list[refits.Refitted]) -> list[Finding]:
     found = []
     for name in names:
-        if name in CARDS and (empty := sum(not fold.model_results[name].fitted for fold in folds)):
-            found.append(
-                Finding("no_card", f"{counted(empty, 'fold')} gave no card, which counts as an AUC of 0.5.", name)
-            )
+        if name in CARDS and (empty := sum(not fold.model_results[name].test.fitted for fold in folds)):
+            text = f"{counted(empty, 'fold')} gave no card, which counts as an AUC of {NO_CARD_FIGURES['auc']}."
+            found.append(Finding("no_card", text, name))
         if reasons := [each.failures[name] for each in refitted if name in each.failures]:
             text = f"{counted(len(reasons), 'refit')} failed, so its learning curve or variance has gaps: {reasons[0]}."
             found.append(Finding("refit_failed", text, name))

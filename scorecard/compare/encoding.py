@@ -22,18 +22,18 @@ _LARGEST = 1e30
 
 @dataclass(frozen=True)
 class _Rule:
-    """An indicator for each of the `marked` bins, then the amount if there is a `fill`, or the level's bad rate."""
+    """One feature's columns: a 0/1 for each `indicated` bin, then the amount (or its `fill`) or the bad rate."""
 
     name: str
     bins: Bins
-    marked: Ints
+    indicated: Ints
     fill: float | None = None
     rates: Floats | None = None
 
     def columns(self, loans: Loans) -> Floats:
         column = loans.chunk.column(self.name)
         codes = self.bins.codes(column)
-        parts = [codes[:, None] == self.marked]
+        parts = [codes[:, None] == self.indicated]
         if self.fill is not None:
             amounts = np.clip(np.asarray(column), -_LARGEST, _LARGEST)
             parts.append(np.where(codes < self.bins.ordinary.start, self.fill, amounts))
@@ -43,11 +43,14 @@ class _Rule:
 
 
 class Encoder:
-    """`training` is the training rows' matrix, and `owners` the number of the feature behind each of its columns."""
+    """What turns loans into the challengers' matrix.
+
+    `training` is the training rows' matrix, and `owners` the number of the feature behind each of its columns.
+    """
 
     def __init__(self, screens: Sequence[FeatureScreen], loans: Loans) -> None:
         self.rules = [_rule(screen, loans) for screen in screens]
-        blocks = [rule.columns(loans) if rule.rates is None else _crossed(rule, loans) for rule in self.rules]
+        blocks = [rule.columns(loans) if rule.rates is None else _out_of_fold_rates(rule, loans) for rule in self.rules]
         self.training: Matrix = np.hstack(blocks, dtype=np.float32)
         self.owners = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
 
@@ -73,7 +76,7 @@ def _rates(counts: Floats, overall: Floats, unit: float) -> Floats:
     return (counts[:, BAD] + prior * overall[:, BAD].sum() / overall.sum()) / (counts.sum(axis=1) + prior)
 
 
-def _crossed(rule: _Rule, loans: Loans) -> Floats:
+def _out_of_fold_rates(rule: _Rule, loans: Loans) -> Floats:
     """Each training row gets its level's bad rate among other ids, so that it can't read its own outcome.
 
     scikit-learn's TargetEncoder would do this, but it takes no weights.

@@ -26,11 +26,13 @@ from scorecard.selection.shortlist import barred
 
 @dataclass(frozen=True)
 class Prediction:
-    """`risk` ranks the rows, `pd` is for the Brier score, and `declined` is the model's call."""
+    """A model's view of some rows. `risk` ranks them, `pd` is for the Brier score, and `declined` is its call."""
 
     risk: Floats
     pd: Floats
     declined: Mask
+    fitted: bool = True
+    """False where the training rows gave no model."""
 
     @classmethod
     def of(cls, pd: Floats, costs: Costs) -> "Prediction":
@@ -40,7 +42,7 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Labels:
-    """What predictions for some rows are judged by."""
+    """The outcomes, weights and costs that predictions for some rows are judged by."""
 
     bad: Mask
     weight: Floats
@@ -95,9 +97,10 @@ class Training:
         return fit_challenger(name, parameters, self.encoder.training, self.loans.bad, self.weight, seed, oob=final)
 
     def predict(self, model: Any, loans: Loans) -> Prediction:
-        """With no model every row gets the bad rate, which ranks at random, as in `run`."""
+        """With no model every row gets the bad rate, so that the combinations still have a member to pool."""
         if model is None:
-            return Prediction.of(np.full(len(loans), np.average(self.loans.bad, weights=self.weight)), self.costs)
+            bad_rate = np.average(self.loans.bad, weights=self.weight)
+            return replace(Prediction.of(np.full(len(loans), bad_rate), self.costs), fitted=False)
         if not isinstance(model, Card):
             return Prediction.of(challenger_pd(model, self.encoder.encode(loans)), self.costs)
         score = model.scorer.add_up(model.scorer.code_parsed(loans.chunk.column))

@@ -26,7 +26,7 @@ IMPORTANCES = (*_IMPURITY, "permutation")
 
 @dataclass(frozen=True)
 class FeatureImportances:
-    """`table` has a row for each permitted feature, by falling IV. `permuted` is the model that was shuffled for."""
+    """Each measure of each permitted feature, by falling IV. `permuted` names the model of the permutation test."""
 
     table: pd.DataFrame
     permuted: str | None
@@ -35,7 +35,7 @@ class FeatureImportances:
 
 @dataclass(frozen=True)
 class Redundancy:
-    """Of the standardised WOE columns. `loadings` are the correlations of features (rows) with components."""
+    """The correlations and PCA of the WOE columns. `loadings` correlate features (rows) with components."""
 
     features: list[str]
     correlation: Floats
@@ -51,11 +51,8 @@ def feature_importances(split: Split, model_results: Mapping[str, ModelResult], 
     for key, name in _IMPURITY.items():
         if name in model_results:
             table[key] = np.bincount(training.encoder.owners, model_results[name].model.feature_importances_)
-    best = {
-        name: max(auc for _, auc in model_result.tried)
-        for name, model_result in model_results.items()
-        if name in CHALLENGERS
-    }
+    challengers = {name: result for name, result in model_results.items() if name in CHALLENGERS}
+    best = {name: max(auc for _, auc in result.tried) for name, result in challengers.items()}
     if permuted := max(best, key=best.__getitem__, default=None):
         table["permutation"] = _shuffled_loss(split, model_results[permuted].model, repeats)
     table = table.join(table.round(10).rank(ascending=False, method="min").astype(int).add_suffix("_rank"))
@@ -84,9 +81,9 @@ def disagreements(table: pd.DataFrame) -> list[Finding]:
     The order among the weaker half is mostly noise, so a move within it does not count.
     """
     ranks, size, found = table.filter([f"{key}_rank" for key in IMPORTANCES]), len(table), []
-    for name, others in ranks.iterrows() if len(ranks.columns) else ():
+    for name, others in ranks.dropna(how="all").iterrows():
         by_iv = table.at[name, "iv_rank"]
-        moves = (by_iv - others) * (np.minimum(others, by_iv) <= size / 2)
+        moves = (by_iv - others).where(np.minimum(others, by_iv) <= size / 2, 0)
         for code, way, move in (("underrated", "higher", moves), ("overrated", "lower", -moves)):
             if (move >= max(2, size / 4)).mean() > 0.5 or move.max() >= max(2, size / 2):
                 views = ", ".join(f"{str(key).removesuffix('_rank')} {rank}" for key, rank in others.items())

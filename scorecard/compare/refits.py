@@ -15,6 +15,8 @@ from scorecard.config.model_names import CARD
 
 @dataclass(frozen=True)
 class LearningPoint:
+    """A point on a learning curve."""
+
     rows: int
     train_auc: float
     test_auc: float
@@ -22,7 +24,7 @@ class LearningPoint:
 
 @dataclass(frozen=True)
 class Decomposition:
-    """Of the mean squared error. With one outcome a row, squared bias and noise can only be known as a sum."""
+    """The parts of the mean squared error. With one outcome a row, squared bias and noise are known only as a sum."""
 
     error: float
     bias_and_noise: float
@@ -65,7 +67,7 @@ def refit(split: Split, model_results: Mapping[str, ModelResult], times: np.ndar
                 own = training.labels(training.loans).auc(training.predict(model, training.loans))
                 test = split.training.labels(split.test).auc(found.predictions[name])
                 found.points[name] = LearningPoint(len(training.loans), own, test)
-        except Exception as error:  # as in a trial
+        except Exception as error:  # whatever a challenger raises, the others go on
             if name == CARD:
                 raise
             found.failures[name] = failure(error)

@@ -18,7 +18,7 @@ from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.resampling import fold_count
 from scorecard.options import Kind
 
-# Each choice of rows has a salt of its own, so that none depends on another. `Lots` itself uses 0 to 2.
+# Each choice of rows has a salt of its own, so that none depends on another. `SplitKeys` itself uses 0 to 2.
 _SAMPLE_SALT, VALIDATION_SALT, LEARNING_SALT = 11, 12, 13
 _LEAST_BAD_SHARE = 0.2
 
@@ -51,15 +51,15 @@ class Loans:
         return self.chunk.weights() * np.where(self.bad, bad_factor, 1)
 
     def take(self, times: Mask | Ints) -> "Loans":
-        split_keys = SplitKeys(
+        keys = SplitKeys(
             np.repeat(self.split_keys.split_keys, times), np.repeat(self.bad, times), self.split_keys.grouped
         )
-        return Loans(self.chunk.take(times), split_keys, self.kinds)
+        return Loans(self.chunk.take(times), keys, self.kinds)
 
 
 @dataclass(frozen=True)
 class ComparisonSample:
-    """`folds` has the rows that each fold scores. `own_holdout` says that the config asks for none."""
+    """The loans and their splits. `folds` has each fold's test rows; `own_holdout` says the config asks for none."""
 
     loans: Loans
     in_test: Mask
@@ -92,10 +92,8 @@ def _stratified(split_keys: SplitKeys, size: int) -> Floats:
     bads = min(in_bad_unit.sum(), size * max(in_bad_unit.mean(), _LEAST_BAD_SHARE))
     stands_for = np.zeros(len(split_keys.bad))
     for stratum, wanted in ((in_bad_unit, bads), (~in_bad_unit, size - bads)):
-        if (
-            stratum.any()
-            and (drawn := split_keys.take(stratum).holdout(min(1, wanted / stratum.sum()), _SAMPLE_SALT)).any()
-        ):
+        share = min(1, wanted / stratum.sum()) if stratum.any() else 0
+        if share and (drawn := split_keys.take(stratum).holdout(share, _SAMPLE_SALT)).any():
             stands_for[stratum] = drawn / drawn.mean()
     return stands_for
 
@@ -108,8 +106,7 @@ def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     order = np.lexsort([draw, dataset.split_keys.split_keys[places]])
     weight = whole.weights() * stands_for[places]
     unweighted = whole.weight is None and (weight == 1).all()
-    chunk = replace(
-        whole, bad=whole.bad[order], weight=None if unweighted else weight[order], rows=order, draw=draw[order]
-    )
+    ordered_weight = None if unweighted else weight[order]
+    chunk = replace(whole, bad=whole.bad[order], weight=ordered_weight, rows=order, draw=draw[order])
     split_keys = SplitKeys(dataset.split_keys.split_keys[places[order]], chunk.bad, dataset.split_keys.grouped)
     return Loans(chunk, split_keys, table.kinds), places[order]

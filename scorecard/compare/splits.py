@@ -16,7 +16,7 @@ VALIDATION_SHARE = 0.25
 
 
 class Split:
-    """`inner` and `validation` divide the training rows. Nothing is learned from `test`."""
+    """Training and test rows. `inner` and `validation` divide the training rows. Nothing is learned from `test`."""
 
     def __init__(self, loans: Loans, in_test: Mask, settings: Settings) -> None:
         self.training, self.test = Training(loans.take(~in_test), settings), loans.take(in_test)
@@ -39,12 +39,13 @@ class ModelResult:
     chosen: Parameters
     validation: Prediction
     test: Prediction
-    fitted: bool
     model: Any
 
 
 @dataclass(frozen=True)
 class SplitResult:
+    """Every model's result on one split, or why it failed, with the outcomes to judge them by."""
+
     validation: Labels
     test: Labels
     model_results: dict[str, ModelResult] = field(default_factory=dict)
@@ -54,23 +55,23 @@ class SplitResult:
 def fit_split(
     split: Split, grids: Grids, progress: Callable[[str], None] | None = None, *, final: bool = False
 ) -> SplitResult:
-    split_result = SplitResult(split.training.labels(split.validation), split.training.labels(split.test))
+    result = SplitResult(split.training.labels(split.validation), split.training.labels(split.test))
     for name, grid in grids.items():
         if progress:
             progress(f"Fitting {name}")
         try:
-            split_result.model_results[name] = _enter(split, name, grid, split_result.validation, final)
+            result.model_results[name] = _tune_and_fit(split, name, grid, result.validation, final)
         except Exception as error:  # whatever a challenger raises, the others go on
             if name == CARD:
                 raise
-            split_result.failures[name] = failure(error)
-    return split_result
+            result.failures[name] = failure(error)
+    return result
 
 
-def _enter(split: Split, name: str, grid: list[Parameters], labels: Labels, final: bool) -> ModelResult:
+def _tune_and_fit(split: Split, name: str, grid: list[Parameters], labels: Labels, final: bool) -> ModelResult:
     predictions = [split.inner.predict(split.inner.fit(name, each), split.validation) for each in grid]
     aucs = [round(labels.auc(prediction), 10) for prediction in predictions]
     best = aucs.index(max(aucs))
     model = split.training.fit(name, grid[best], final=final)
     tried, test = list(zip(grid, aucs, strict=True)), split.training.predict(model, split.test)
-    return ModelResult(tried, grid[best], predictions[best], test, model is not None, model if final else None)
+    return ModelResult(tried, grid[best], predictions[best], test, model if final else None)

@@ -13,6 +13,7 @@ from scorecard.config.model_names import CARD
 from scorecard.config.settings import Settings
 from scorecard.data.split import SplitKeys
 from scorecard.evaluation.intervals import Interval, intervals
+from scorecard.evaluation.resampling import NO_CARD_FIGURES
 from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.metrics import ThresholdCounts, ranking
 from scorecard.metrics.calibration import brier_of
@@ -33,7 +34,7 @@ class Predictions:
 
 @dataclass(frozen=True)
 class PairedTests:
-    """A model against the card. `adjusted` is the lower p-value of its AUC tests, allowing for all that were made."""
+    """A model's tests against the card. `adjusted` is the lower p-value of its AUC tests, after Holm's adjustment."""
 
     delong: Difference
     error_gap: float
@@ -45,7 +46,7 @@ class PairedTests:
 
 @dataclass(frozen=True)
 class ModelMetrics:
-    """`figures` and their 95% `intervals` are on the hold-out."""
+    """One model's figures. `figures` and their 95% `intervals` are on the hold-out."""
 
     figures: dict[str, float]
     intervals: dict[str, Interval]
@@ -60,34 +61,26 @@ class ModelMetrics:
 def judge(
     holdout: Predictions, split_keys: SplitKeys, folds: Sequence[Predictions], settings: Settings
 ) -> dict[str, ModelMetrics]:
-    by_fold = {name: [figures(fold.labels, fold.predictions[name]) for fold in folds] for name in holdout.predictions}
-    paired_tests = {
-        name: _paired_tests(name, holdout, split_keys, by_fold) for name in holdout.predictions if name != CARD
-    }
-    paired_tests, ranges = _with_verdicts(paired_tests), _intervals(holdout, split_keys, settings)
-    return {
-        name: ModelMetrics(figures(holdout.labels, prediction), ranges[name], by_fold[name], paired_tests.get(name))
-        for name, prediction in holdout.predictions.items()
-    }
+    by_fold = {name: [_figures(fold.labels, fold.predictions[name]) for fold in folds] for name in holdout.predictions}
+    rivals = [name for name in holdout.predictions if name != CARD]
+    paired = _with_verdicts({name: _paired_tests(name, holdout, split_keys, by_fold) for name in rivals})
+    clusters, resamples, judged = split_keys.clusters(), settings.evaluation.bootstrap, {}
+    for name, prediction in holdout.predictions.items():
+        ranges = intervals(*_counted(holdout.labels, prediction, clusters), resamples, settings.seed)
+        judged[name] = ModelMetrics(_figures(holdout.labels, prediction), ranges, by_fold[name], paired.get(name))
+    return judged
 
 
-def figures(labels: Labels, prediction: Prediction) -> dict[str, float]:
+def _figures(labels: Labels, prediction: Prediction) -> dict[str, float]:
     counts, measures = _counted(labels, prediction, None)
-    return {name: float(value) for name, value in measures(counts.by_score()).items()}
-
-
-def _intervals(holdout: Predictions, split_keys: SplitKeys, settings: Settings) -> dict[str, dict[str, Interval]]:
-    clusters, resamples = split_keys.clusters(), settings.evaluation.bootstrap
-    return {
-        name: intervals(*_counted(holdout.labels, prediction, clusters), resamples, settings.seed)
-        for name, prediction in holdout.predictions.items()
-    }
+    found = {name: float(value) for name, value in measures(counts.by_score()).items()}
+    return found if prediction.fitted else found | NO_CARD_FIGURES
 
 
 def _counted(
     labels: Labels, prediction: Prediction, clusters: Ints | None
 ) -> tuple[ScoreCounts, Callable[[ThresholdCounts], dict[str, Any]]]:
-    """Counts with the rank of each risk as its score, and the figures of any tally of those scores."""
+    """Counts with the rank of each risk as its score, and the figures of any `ThresholdCounts` of those scores."""
     _, first, rank = np.unique(-prediction.risk, return_index=True, return_inverse=True)
     pd, declined = prediction.pd[first], prediction.declined[first]
 
@@ -126,6 +119,7 @@ def _with_verdicts(paired_tests: Mapping[str, PairedTests]) -> dict[str, PairedT
     judged = dict(paired_tests)
     for (name, test), p_value in zip(tests, holm([test.p_value for _, test in tests]), strict=True):
         if p_value < np.nan_to_num(judged[name].adjusted, nan=np.inf):
-            verdict = UNCLEAR if p_value >= _LEVEL else BETTER if test.difference > 0 else WORSE
+            direction = BETTER if test.difference > 0 else WORSE
+            verdict = direction if p_value < _LEVEL else UNCLEAR
             judged[name] = replace(judged[name], adjusted=float(p_value), verdict=verdict)
     return judged

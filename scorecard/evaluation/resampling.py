@@ -20,40 +20,42 @@ from scorecard.metrics.confusion import macro_average, micro_average
 
 Progress = Callable[[str], None]
 DEFAULT_FOLDS, MAX_ROWS_FOR_FOLDS = 10, 100_000
-_AT_RANDOM = {"auc": 0.5, "gini": 0.0, "ks": 0.0}
+# In `run` and `compare` alike, a fold with no card ranks at random. Leaving it out would flatter the mean.
+NO_CARD_FIGURES = {"auc": 0.5, "gini": 0.0, "ks": 0.0}
 
 
 @dataclass(frozen=True)
 class Refit:
-    """With no `performance`, these training rows gave no card."""
+    """The card of one fold or bootstrap draw. With no `performance`, its training rows gave no card."""
 
     features: list[str]
     performance: Performance | None
 
     def figure(self, name: str) -> float:
-        """A refit with no card ranks at random. Leaving it out would flatter the mean."""
-        return self.performance.figures[name] if self.performance else _AT_RANDOM.get(name, np.nan)
+        return self.performance.figures[name] if self.performance else NO_CARD_FIGURES.get(name, np.nan)
 
 
 @dataclass(frozen=True)
 class Resampled:
+    """The refits of a cross-validation or a bootstrap, and their figures taken together."""
+
     refits: list[Refit]
 
     @property
     def failed(self) -> int:
         return sum(refit.performance is None for refit in self.refits)
 
-    def summary(self, statistic: Callable[[list[float]], float]) -> dict[str, float]:
+    def _summary(self, statistic: Callable[[list[float]], float]) -> dict[str, float]:
         known = {name: [x for refit in self.refits if not np.isnan(x := refit.figure(name))] for name in NAMES}
         return {name: float(statistic(values)) for name, values in known.items() if values}
 
     @property
     def mean(self) -> dict[str, float]:
-        return self.summary(np.mean)
+        return self._summary(np.mean)
 
     @property
     def spread(self) -> dict[str, float]:
-        return self.summary(lambda values: float(np.std(values, ddof=len(values) > 1)))
+        return self._summary(lambda values: float(np.std(values, ddof=1)) if len(values) > 1 else 0.0)
 
     @property
     def averages(self) -> dict[str, dict[str, float]]:

@@ -9,7 +9,6 @@ from scorecard.columns import Floats
 from scorecard.errors import DataError
 from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
-
 Curve = tuple[Floats, Floats, Floats]
 
 

@@ -28,7 +28,7 @@ _LEVELS_READ = 500
 
 @dataclass(frozen=True)
 class Profile:
-    """What the sample says about a feature. A numeric one is counted on `grid`, which holds every set of `cuts`.
+    """A feature as the sample shows it. A numeric one is counted on `grid`, which holds every set of `cuts`.
 
     `identifier_reason`, `dates` and `protected` say what was seen of each, and are empty if nothing was.
     """
@@ -102,8 +102,5 @@ def case_twins(bins: Bins) -> str:
     """Levels that differ only by case or spacing, in words; empty if there are none."""
     levels = [level for group in bins.groups for level in group]
     folded = Counter(map(name_key, levels))
-    return (
-        listed(shown(level) for level in sorted(levels, key=name_key) if folded[name_key(level)] > 1)
-        if len(folded) < len(levels)
-        else ""
-    )
+    twins = [level for level in levels if folded[name_key(level)] > 1] if len(folded) < len(levels) else []
+    return listed(map(shown, sorted(twins, key=name_key))) if twins else ""

@@ -10,19 +10,21 @@ from scorecard.binning.bins import Bins
 from scorecard.columns import Floats
 from scorecard.findings import Finding
 
-BANDS = ((0.02, "useless"), (0.1, "weak"), (0.3, "medium"), (0.5, "strong"))
+USELESS_IV, SUSPICIOUS_IV = 0.02, 0.5
+# Each band, after the IV at which it ends.
+BANDS = ((USELESS_IV, "useless"), (0.1, "weak"), (0.3, "medium"), (SUSPICIOUS_IV, "strong"))
 SUSPICIOUS = "suspicious"
 
 
 def band_of(iv: float) -> str:
-    if iv > BANDS[-1][0]:
+    if iv > SUSPICIOUS_IV:
         return SUSPICIOUS
-    return next((name for limit, name in BANDS if iv < limit), BANDS[-1][1])
+    return next((name for limit, name in BANDS if iv < limit), "strong")
 
 
 @dataclass(frozen=True)
 class FeatureScreen:
-    """`train` and `test` are counts for each bin, in the user's weights; `unit` of weight is one row."""
+    """One feature's screening. `train` and `test` count each bin in the user's weights, of which `unit` is one row."""
 
     name: str
     bins: Bins

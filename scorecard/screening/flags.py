@@ -16,7 +16,7 @@ from scorecard.labels import number_label
 from scorecard.metrics.ranking import auc_of
 from scorecard.metrics.threshold_counts import ThresholdCounts
 from scorecard.screening.counting import Profile, case_twins
-from scorecard.screening.feature import BANDS, SUSPICIOUS, FeatureScreen
+from scorecard.screening.feature import SUSPICIOUS, SUSPICIOUS_IV, USELESS_IV, FeatureScreen
 from scorecard.screening.leaks import leak_in_levels, leak_in_numbers
 from scorecard.wording import listed
 
@@ -55,9 +55,8 @@ def flagged(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chu
         code: Finding(code, text, screen.name, feature.accept if code in _OUT_UNLESS_ACCEPTED else None)
         for code, text in _flags(screen, found, feature, sample)
     }
-    bars = (
-        code for code in (ALL_MISSING, CONSTANT, *_OUT_UNLESS_ACCEPTED) if code in flags and not flags[code].accepted
-    )
+    barring = (ALL_MISSING, CONSTANT, *_OUT_UNLESS_ACCEPTED)
+    bars = (code for code in barring if code in flags and not flags[code].accepted)
     return replace(screen, flags=tuple(flags.values()), barred=EXCLUDED if feature.exclude else next(bars, None))
 
 
@@ -103,18 +102,14 @@ def _leakage_auc(screen: FeatureScreen) -> float:
 
 def _strength(screen: FeatureScreen) -> Iterator[tuple[str, str]]:
     if screen.band == SUSPICIOUS:
-        yield SUSPICIOUS, f"IV {screen.iv_train:.2f} on train is above {BANDS[-1][0]}. {_cause(screen)}"
+        yield SUSPICIOUS, f"IV {screen.iv_train:.2f} on train is above {SUSPICIOUS_IV}. {_cause(screen)}"
     if screen.iv_train <= (by_chance := _by_chance(screen)):
-        text = (
-            f"IV {screen.iv_train:.3f} is within chance: noise in {screen.filled_bins:,} bins can give {by_chance:.3f}."
-        )
-        yield CHANCE, text
+        noise = f"noise in {screen.filled_bins:,} bins can give {by_chance:.3f}"
+        yield CHANCE, f"IV {screen.iv_train:.3f} is within chance: {noise}."
     if len(pure := np.flatnonzero(woe.one_class(screen.train))):
         labels = screen.bins.labels
-        text = (
-            f"Only one class is in {listed((labels[code] for code in pure), 4)}; half a row of each is added for WOE."
-        )
-        yield "one_class_bin", text
+        bins = listed((labels[code] for code in pure), 4)
+        yield "one_class_bin", f"Only one class is in {bins}; half a row of each is added for WOE."
 
 
 def _by_chance(screen: FeatureScreen) -> float:
@@ -138,7 +133,7 @@ def _cause(screen: FeatureScreen) -> str:
 
 def _holds_on_test(screen: FeatureScreen) -> Iterator[tuple[str, str]]:
     """The test rows are measured with the training WOE, since their own would find fresh noise to reward."""
-    if screen.test is None or screen.iv_test is None or screen.iv_train <= max(BANDS[0][0], _by_chance(screen)):
+    if screen.test is None or screen.iv_test is None or screen.iv_train <= max(USELESS_IV, _by_chance(screen)):
         return
     shares = woe.shares(screen.test)
     means = screen.woe @ shares

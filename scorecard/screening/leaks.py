@@ -17,8 +17,8 @@ from scorecard.wording import listed, shown
 
 
 @dataclass(frozen=True)
-class Criterion:
-    """What makes some rows a leak: they hold this `share` of the bads, and `ratio` times less of the goods."""
+class _Criterion:
+    """A test for a leak: some rows hold this `share` of the bads, and `ratio` times less of the goods."""
 
     share: float
     ratio: float
@@ -38,9 +38,9 @@ class Criterion:
 
 
 # The purest part of HMEQ, a blank VALUE, holds 9% of its bads.
-_VALUES = Criterion(share=0.15, ratio=50)
+_VALUES = _Criterion(share=0.15, ratio=50)
 # The far end of any strong score is nearly all bad, so a range must show more: with an AUC of 0.9 the ratio is near 40.
-_RANGES = Criterion(share=0.25, ratio=150)
+_RANGES = _Criterion(share=0.25, ratio=150)
 _MARGIN, _BY_CHANCE = 5, 1e-3
 # So that the scale of the weights breaks no tie.
 _ROUNDING = 1e-6
@@ -109,29 +109,27 @@ def _before(sides: list[tuple[Floats, Floats]], values: Floats | float, edge: Li
 
 def _in_values(counts: Floats, totals: Floats, values: np.ndarray) -> str:
     filled = totals - counts[MISSING]
-    marks = {"A blank": counts[MISSING], "Being filled in": filled}
+    suspects = {"A blank": counts[MISSING], "Being filled in": filled}
     if len(counts) > 1:
         usual = 1 + int(counts[1:, GOOD].argmax())
-        marks[f"A value other than {_label(values[usual])}"] = filled - counts[usual]
+        suspects[f"A value other than {_label(values[usual])}"] = filled - counts[usual]
     # Each row is judged by the others that share its value, or rare values would look pure by chance.
     common = np.flatnonzero(counts[:, BAD] >= _LEAST_BADS_IN_A_VALUE - _ROUNDING)
     good, bad = np.round(counts[common], 6).T
-    marks_bads = _VALUES.lopsided(good, bad - 1, totals) & (bad - 1 >= _LEAST_BADS_IN_A_VALUE)
-    marks_goods = _VALUES.lopsided((good - 1).clip(0), bad, totals)
-    if marks_bads.any():
-        labels = ("blank" if place == MISSING else _label(values[place]) for place in common[marks_bads])
-        marks[f"A value of {listed(labels, 4)}"] = np.array([good @ marks_goods, bad @ marks_bads])
-    passed = _VALUES.passed(np.array(list(marks.values())), totals)
-    return next(
-        (_worded(mark, marks[mark], totals) for mark, leaks in zip(marks, passed, strict=True) if leaks),
-        "",
-    )
+    nearly_all_bad = _VALUES.lopsided(good, bad - 1, totals) & (bad - 1 >= _LEAST_BADS_IN_A_VALUE)
+    goods_count = _VALUES.lopsided((good - 1).clip(0), bad, totals)
+    if nearly_all_bad.any():
+        labels = ("blank" if place == MISSING else _label(values[place]) for place in common[nearly_all_bad])
+        suspects[f"A value of {listed(labels, 4)}"] = np.array([good @ goods_count, bad @ nearly_all_bad])
+    passed = _VALUES.passed(np.array(list(suspects.values())), totals)
+    leaks = [subject for subject, leaked in zip(suspects, passed, strict=True) if leaked]
+    return _worded(leaks[0], suspects[leaks[0]], totals) if leaks else ""
 
 
 def _label(value: str | float) -> str:
     return shown(value) if isinstance(value, str) else number_label(value)
 
 
-def _worded(mark: str, counts: Floats, totals: Floats) -> str:
+def _worded(subject: str, counts: Floats, totals: Floats) -> str:
     good, bad = np.abs(counts) / totals
-    return f"{mark} marks {bad:.0%} of the bads and {good:.2%} of the goods, as a leaked outcome would."
+    return f"{subject} marks {bad:.0%} of the bads and {good:.2%} of the goods, as a leaked outcome would."

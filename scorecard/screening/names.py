@@ -1,4 +1,4 @@
-"""The words in a column's name or in a category, in any casing style."""
+"""The words in a column's name or in a category, in any casing."""
 
 import re
 import unicodedata

@@ -106,9 +106,8 @@ class Screening:
         from scorecard.report.plots.features import iv_plot, screen_plot
         from scorecard.report.plots.renderer import show
 
-        return show(
-            iv_plot(list(self.features.values())) if feature is None else screen_plot(self._feature(feature)), ax
-        )
+        plot = iv_plot(list(self.features.values())) if feature is None else screen_plot(self._feature(feature))
+        return show(plot, ax)
 
     def _feature(self, name: str) -> FeatureScreen:
         if name not in self.features:
@@ -148,9 +147,8 @@ def _screens(
     names: list[str], train: Table, test: Table | None, rows: Chunk, settings: Settings, sizes: set[int], known: Totals
 ) -> dict[str, FeatureScreen]:
     engine = LocalEngine(None if len(rows) >= _ROWS_FOR_THREADS else 1)
-    profiles = dict(
-        zip(names, engine.run(partial(profile, sample=rows, settings=settings, sizes=sizes), names), strict=True)
-    )
+    profile_of = partial(profile, sample=rows, settings=settings, sizes=sizes)
+    profiles = dict(zip(names, engine.run(profile_of, names), strict=True))
     sides = [count_features(table, profiles) for table in (train, test) if table is not None]
 
     def screened(name: str) -> FeatureScreen:
@@ -166,11 +164,10 @@ def _numeric(name: str, sides: list[Any], found: Profile, settings: Settings, kn
     grid, first = found.grid, found.grid.ordinary.start
 
     def merged(counts: np.ndarray, size: int) -> np.ndarray:
-        cuts = found.cuts[size]
-        ordinary = first + np.searchsorted(cuts, [-np.inf, *grid.cuts], side="right")
-        return woe.merge(
-            counts, np.concatenate([np.arange(first), ordinary, [ordinary[-1] + 1]]), first + len(cuts) + 2
-        )
+        ordinary = first + np.searchsorted(found.cuts[size], [-np.inf, *grid.cuts], side="right")
+        # The missing and special bins before the ordinary ones, and the one bin after them, stay as they are.
+        into = np.concatenate([np.arange(first), ordinary, [ordinary[-1] + 1]])
+        return woe.merge(counts, into, into[-1] + 1)
 
     size = settings.screening.bins
     train = {each: merged(sides[0], each) for each in found.cuts}

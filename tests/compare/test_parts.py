@@ -6,12 +6,13 @@ import pytest
 from scipy.special import expit
 from sklearn.ensemble import RandomForestClassifier
 
+from scorecard.card.policy import Costs
 from scorecard.compare import combine
 from scorecard.compare.challengers import challenger_pd, fit_challenger, grids, out_of_bag
 from scorecard.compare.fitting import Labels, Prediction
 from scorecard.compare.importances import disagreements
 from scorecard.compare.refits import decompose
-from scorecard.config.settings import Compare, Costs
+from scorecard.config.settings import Compare
 
 EVEN = Costs(accept_bad=1, reject_good=1)
 
@@ -61,7 +62,17 @@ def test_the_decomposition_recovers_a_known_bias_noise_and_variance(pooled):
     found = decompose(random.random(len(cell)) < true[cell], rates[:, cell])
     assert found.bias_and_noise == pytest.approx(((fitted - true) ** 2 + true * (1 - true)).mean(), abs=0.002)
     assert found.variance == pytest.approx(variance, abs=0.0001 if pooled else 0.001)
-    assert found.error == pytest.approx(found.bias_and_noise + found.variance)
+    expected_error = ((rates - true) ** 2 + true * (1 - true)).mean()
+    assert found.error == pytest.approx(expected_error, abs=0.002)
+
+
+def test_the_decomposition_on_a_worked_example():
+    """A good with PDs 0.1 and 0.3, and a bad of three times the weight with PDs 0.4 and 0.8."""
+    found = decompose([0, 1], np.array([[0.1, 0.4], [0.3, 0.8]]), np.array([1.0, 3.0]))
+    assert found.error == pytest.approx((0.05 + 3 * 0.2) / 4)
+    assert found.variance == pytest.approx((0.02 + 3 * 0.08) / 4)
+    # The product of two independent refits' errors is an unbiased estimate of the squared error of their mean.
+    assert found.bias_and_noise == pytest.approx((0.1 * 0.3 + 3 * 0.6 * 0.2) / 4)
 
 
 @pytest.fixture(scope="module")

@@ -12,10 +12,12 @@ from scorecard.compare.combine import RULES, Panel
 from scorecard.compare.importances import redundancy
 from scorecard.compare.sample import draw_sample
 from scorecard.compare.splits import Split, fit_split
+from scorecard.compare.testing import Predictions, judge
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Compare
 from scorecard.engines.local import LocalEngine
 from scorecard.evaluation.holdout import holdout_rows
+from scorecard.evaluation.resampling import NO_CARD_FIGURES, Refit
 from tests import books
 
 
@@ -25,19 +27,19 @@ def dataset_of(config_for):
 
 
 def holdout_split(dataset):
-    comparison_sample = draw_sample(dataset, 0)
-    return Split(comparison_sample.loans, comparison_sample.in_test, dataset.settings)
+    sample = draw_sample(dataset, 0)
+    return Split(sample.loans, sample.in_test, dataset.settings)
 
 
 def test_the_outcomes_being_scored_change_no_prediction(dataset_of):
     dataset = dataset_of(books.loans(600), model={"population_bad_rate": 0.05})
-    comparison_sample, risks = draw_sample(dataset, 0), []
-    for bad in (comparison_sample.loans.bad, comparison_sample.loans.bad ^ comparison_sample.in_test):
-        loans = replace(comparison_sample.loans, chunk=replace(comparison_sample.loans.chunk, bad=bad))
-        split_result = fit_split(Split(loans, comparison_sample.in_test, dataset.settings), grids(Compare()))
-        model_results = split_result.model_results.values()
+    sample, risks = draw_sample(dataset, 0), []
+    for bad in (sample.loans.bad, sample.loans.bad ^ sample.in_test):
+        loans = replace(sample.loans, chunk=replace(sample.loans.chunk, bad=bad))
+        result = fit_split(Split(loans, sample.in_test, dataset.settings), grids(Compare()))
+        model_results = result.model_results.values()
         panel = Panel(
-            split_result.validation, [each.validation for each in model_results], [each.test for each in model_results]
+            result.validation, [each.validation for each in model_results], [each.test for each in model_results]
         )
         risks.append(
             [(each.risk, each.pd, each.declined) for each in [*panel.test, *(f(panel) for f in RULES.values())]]
@@ -49,23 +51,23 @@ def test_the_outcomes_being_scored_change_no_prediction(dataset_of):
 def test_an_id_stays_on_one_side_of_every_split_and_sample(dataset_of):
     frame = books.loans(3000).assign(id=np.arange(3000) // 3)
     dataset = dataset_of(frame, data={"id": "id"}, evaluation={"folds": 3})
-    comparison_sample = draw_sample(dataset, 900)
-    assert set(np.unique(comparison_sample.loans.split_keys.split_keys, return_counts=True)[1]) == {3}
-    for scored in [comparison_sample.in_test, *comparison_sample.folds]:
-        split = Split(comparison_sample.loans, scored, dataset.settings)
+    sample = draw_sample(dataset, 900)
+    assert set(np.unique(sample.loans.split_keys.split_keys, return_counts=True)[1]) == {3}
+    for scored in [sample.in_test, *sample.folds]:
+        split = Split(sample.loans, scored, dataset.settings)
         sides = [set(loans.split_keys.split_keys) for loans in (split.inner.loans, split.validation, split.test)]
-        assert sum(map(len, sides)) == len(set.union(*sides)) == len(comparison_sample.loans) / 3
+        assert sum(map(len, sides)) == len(set.union(*sides)) == len(sample.loans) / 3
 
 
 def test_a_sample_keeps_rare_bads_their_rate_and_each_rows_side(dataset_of):
     frame = books.loans(20_000).assign(bad=np.arange(20_000) % 100 == 0).astype({"bad": int})
     dataset = dataset_of(frame)
-    comparison_sample = draw_sample(dataset, 2000)
-    assert (len(comparison_sample.loans), comparison_sample.loans.bad.sum()) == (2000, 200)
-    assert np.average(comparison_sample.loans.bad, weights=comparison_sample.loans.weights(1)) == pytest.approx(0.01)
+    sample = draw_sample(dataset, 2000)
+    assert (len(sample.loans), sample.loans.bad.sum()) == (2000, 200)
+    assert np.average(sample.loans.bad, weights=sample.loans.weights(1)) == pytest.approx(0.01)
     assert (
-        np.isin(comparison_sample.loans.split_keys.split_keys, dataset.split_keys.split_keys[holdout_rows(dataset)])
-        == comparison_sample.in_test
+        np.isin(sample.loans.split_keys.split_keys, dataset.split_keys.split_keys[holdout_rows(dataset)])
+        == sample.in_test
     ).all()
 
 
@@ -98,3 +100,14 @@ def test_pca_is_that_of_the_weighted_correlations_and_finds_the_twins(dataset_of
     assert found.explained == pytest.approx(np.linalg.eigvalsh(correlation)[::-1] / len(screens))
     assert found.loadings @ found.loadings.T == pytest.approx(correlation)
     assert [set(group) for group in found.groups] == [{"debt", "twin"}]
+
+
+@pytest.mark.parametrize("auc", [0.5, 0.25])
+def test_a_fold_with_no_card_counts_as_it_does_in_run(dataset_of, monkeypatch, auc):
+    assert NO_CARD_FIGURES == {"auc": 0.5, "gini": 0, "ks": 0}
+    monkeypatch.setitem(NO_CARD_FIGURES, "auc", auc)
+    dataset = dataset_of(books.loans(600), evaluation={"bootstrap": 0})
+    split = holdout_split(dataset)
+    fold = Predictions(split.training.labels(split.test), {"scorecard": split.training.predict(None, split.test)})
+    judged = judge(fold, split.test.split_keys, [fold], dataset.settings)
+    assert judged["scorecard"].cv["auc"] == Refit([], None).figure("auc") == auc
