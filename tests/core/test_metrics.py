@@ -74,7 +74,8 @@ def test_psi():
     assert metrics.psi([50, 50], [30, 10]) == approx(0.25 * np.log(1.5) - 0.25 * np.log(0.5))
     assert metrics.psi([1, 2, 0], [10, 20, 0]) == approx(0)
     for before, after in ([[100, 0], [70, 30]], [[70, 30], [100, 0]]):
-        assert 1 < metrics.psi(before, after) < 10
+        # The empty bin takes a share of 0.0001.
+        assert metrics.psi(before, after) == approx(0.3 * np.log(1 / 0.7) + 0.2999 * np.log(0.3 / 0.0001))
 
 
 def test_psi_by_chance_is_the_quantile_that_simulation_finds():

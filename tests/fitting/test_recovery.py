@@ -7,7 +7,7 @@ from pytest import approx
 from scipy.special import expit
 
 import scorecard
-from tests.books import GRADES, SHAPES, effect_of, known_shapes, with_outcomes
+from tests.books import GRADES, SHAPES, counted, effect_of, known_shapes, with_outcomes
 
 
 @pytest.fixture(scope="module")
@@ -75,3 +75,19 @@ def test_a_shape_allows_for_the_features_that_it_overlaps():
     card = scorecard.fit(frame, "bad", 1)
     assert np.std(effect_of(card, frame, "cause") - 0.5 * frame["cause"]) < 0.07
     assert np.std(effect_of(card, frame, "echo") - 0.6 * (frame["echo"] >= 4)) < 0.07
+
+
+def test_levels_grouped_by_their_own_bad_rates_are_not_overstated():
+    random = np.random.default_rng(3)
+    effects, level = random.normal(0, 0.4, 500), random.integers(0, 500, 20_000)
+    frame = with_outcomes(pd.DataFrame({"branch": [f"b{each}" for each in level]}), -1.5 + effects[level], random)
+    found = effect_of(scorecard.fit(frame, "bad", 1), frame, "branch")
+    assert np.polyfit(found, effects[level], 1)[0] == approx(1, abs=0.2)
+
+
+def test_an_unseen_level_gets_the_information_weighted_mean():
+    frame = counted(("a", 8000, 400), ("b", 1000, 200), ("c", 1000, 500))
+    card = scorecard.fit(frame, "bad", 1)
+    scored = card.score(frame).astype({"score": float, "pd": float})
+    mean = np.average(scored["score"], weights=scored["pd"] * (1 - scored["pd"]))
+    assert card.score_one({"x": "new"})["score"] == approx(mean, abs=1.5)
