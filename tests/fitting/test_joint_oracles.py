@@ -15,7 +15,7 @@ from scorecard.fitting.build import candidates_for
 from scorecard.fitting.coarse_classing import FitConstraints
 from scorecard.fitting.joint.smooth import fit_smooth
 from scorecard.screening.screen import screen_table
-from tests.books import counted, effect_of, with_outcomes
+from tests.books import ROOT, counted, effect_of, with_outcomes
 
 NAMES = ["strong", "echo", "grade", "faint"]
 # Fine enough that rounding to whole points hides nothing.
@@ -206,3 +206,30 @@ def test_a_categorys_prior_shrinks_its_levels_to_their_mean_and_the_missing_bin_
     beta = np.array([missing, *levels, 0])
     assert beta @ prior.shape @ beta == approx(1.5 * ((levels - levels.mean()) ** 2).sum())
     assert beta @ prior.fixed @ beta == approx(0.5 * missing**2 + 100 * np.average(levels, weights=[1, 1, 2]) ** 2)
+
+
+def test_the_manuals_worked_example_is_what_the_product_gives():
+    text = (ROOT / "docs" / "method.md").read_text(encoding="utf-8").replace("−", "-")
+    example = text.split("## A worked example")[1].split("\n## ")[0]
+    header, _, *rows = (line.strip("| ").split(" | ") for line in example.splitlines() if line.startswith("|"))
+    printed = pd.DataFrame(rows, columns=header).set_index("Housing").astype(float)
+    counts = printed[["Goods", "Bads"]].astype(int)
+    frame = counted(*((level, good + bad, bad) for level, good, bad in counts.itertuples()))
+    levels = pd.DataFrame({"x": printed.index})
+
+    card, smooth = scorecard.fit(frame, "bad", 1), smooth_fit_of(frame, ["x"])
+    table = card.table().set_index("bin").loc[printed.index]
+    beta = smooth.solution.coefficients
+    log_odds = special.logit(scorecard.fit(frame, "bad", 1, scale=FINE_SCALE).score(levels)["pd"].to_numpy(float))
+    for heading, found, allowed in [
+        ("WOE", table["woe"], 0.0005),
+        ("Part of IV", table["iv"], 0.0005),
+        ("β", indicators(levels["x"], smooth.candidates[0].bins) @ beta[1:], 0.006),
+        ("Log-odds of bad", log_odds, 0.001),
+        ("Exact points", 600 - 20 * (np.log(50) + log_odds) / np.log(2), 0.06),
+        ("Points", table["points"], 0),
+        ("PD", card.score(levels)["pd"], 0.0005),
+    ]:
+        assert printed[heading].tolist() == approx(list(found), abs=allowed), heading
+    for figure in (f"is {table['iv'].sum():.3f}.", f"λ = {smooth.smoothing[0]:.1f},", f"α = {beta[0]:.2f} "):
+        assert figure in example
