@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from scorecard import api
+from scorecard.card.coding import bin_codes
 from scorecard.card.scale import factor, offset
-from scorecard.card.scorer import bin_codes
 from scorecard.columns import Floats
 from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.data.sources.base import Batch

@@ -3,17 +3,17 @@
 import json
 import math
 import re
-from bisect import bisect_right
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import model_validator
 
-from scorecard.columns import Column, Floats, Ints, Text
+from scorecard.binning.rules import NumberLookup, Rule
+from scorecard.columns import Column, Ints, Text
 from scorecard.data.parsing.arrow import unambiguous
 from scorecard.data.parsing.numbers import widened_twin
 from scorecard.labels import TRUTH_DIGITS, category_label, number_label
@@ -21,20 +21,24 @@ from scorecard.options import Caching, Kind
 
 Role = Literal["missing", "special", "ordinary", "unseen"]
 MISSING = 0
+_FIRST_SPECIAL = MISSING + 1
 _LEVELS_IN_LABEL = 12
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
 class Bins(Caching):
-    """Bins are numbered: missing (0), each special code, the ordinary bins, and last unseen.
+    """The bins of one feature, numbered: missing (0), each special code, the ordinary bins, and last unseen.
 
-    Numeric bins are [low, high) with open ends, so no number is ever unseen.
+    Numeric bins are [low, high) with open ends, so no number is ever unseen. In scoring, the codes `not_a_number` and
+    `out_of_range` follow the bins.
     """
 
     kind: Kind
     cuts: tuple[float, ...] = ()
     groups: tuple[tuple[str, ...], ...] = ()
     special: tuple[float, ...] | tuple[str, ...] = ()
+    aliases: tuple[tuple[str, int], ...] = ()
+    """Other spellings of levels, each with its bin. They are matched, but not shown."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -42,9 +46,30 @@ class Bins(Caching):
             raise ValueError("cuts must rise")
         return self
 
+    def rules(self, low: float | None = None, high: float | None = None) -> list[Rule]:
+        """The one statement of which bin comes first. `low` and `high` are the limits of a valid number."""
+        rules = [Rule("missing", MISSING)]
+        if self.kind == "categorical":
+            groups = [*((str(code),) for code in self.special), *self.groups]
+            rules += [Rule("in", code, levels=group) for code, group in enumerate(groups, _FIRST_SPECIAL)]
+            rules += [Rule("in", code, levels=(alias,)) for alias, code in self.aliases]
+            return [*rules, Rule("otherwise", self.unseen)]
+        rules.append(Rule("not_a_number", None))
+        rules += [Rule("equals", code, value) for code, value in enumerate(map(float, self.special), _FIRST_SPECIAL)]
+        if low is not None:
+            rules.append(Rule("below", None, low))
+        if high is not None:
+            rules.append(Rule("above", None, high))
+        rules += [Rule("below", code, cut) for code, cut in enumerate(self.cuts, self.ordinary.start)]
+        return [*rules, Rule("otherwise", self.ordinary.start + len(self.cuts))]
+
+    @property
+    def special_and_ordinary(self) -> slice:
+        return slice(_FIRST_SPECIAL, self.unseen)
+
     @property
     def ordinary(self) -> slice:
-        first = 1 + len(self.special)
+        first = _FIRST_SPECIAL + len(self.special)
         return slice(first, first + (len(self.cuts) + 1 if self.kind == "numeric" else len(self.groups)))
 
     @property
@@ -56,9 +81,17 @@ class Bins(Caching):
         return self.unseen + 1
 
     @property
+    def not_a_number(self) -> int:
+        return self.size
+
+    @property
+    def out_of_range(self) -> int:
+        return self.not_a_number + 1
+
+    @property
     def roles(self) -> list[Role]:
-        roles: list[Role] = ["ordinary"] * self.size
-        roles[1 : self.ordinary.start] = ["special" for _ in self.special]
+        roles: list[Role] = ["special"] * self.size
+        roles[self.ordinary] = ["ordinary" for _ in roles[self.ordinary]]
         roles[MISSING], roles[self.unseen] = "missing", "unseen"
         return roles
 
@@ -83,7 +116,7 @@ class Bins(Caching):
             levels, bins = self._level_arrays
             found = pc.index_in(column.levels, value_set=levels).fill_null(len(levels)).to_numpy()
             return np.append(bins[found], bins.dtype.type(MISSING)).take(column.codes)
-        return self._numeric_codes(column)
+        return self._lookup.codes(column)
 
     def code(self, value: float | str | None) -> int:
         """The bin of one parsed value."""
@@ -91,12 +124,16 @@ class Bins(Caching):
             return MISSING
         if isinstance(value, str):
             return self.label_bins.get(value, self.unseen)
-        return int(self._numeric_codes(float(value)))
+        return self._lookup.code(float(value))
 
     @cached_property
     def level_bins(self) -> dict[str, int]:
-        groups = [*((str(code),) for code in self.special), *self.groups]
-        return {level: code for code, group in enumerate(groups, 1) for level in group}
+        """The bin of each level, by the first rule that lists it."""
+        bins: dict[str, int] = {}
+        for rule in self.rules():
+            if rule.bin is not None:
+                bins |= {level: rule.bin for level in rule.levels if level not in bins}
+        return bins
 
     @cached_property
     def label_bins(self) -> dict[str, int]:
@@ -117,25 +154,9 @@ class Bins(Caching):
             return len(self.cuts) <= 1 and all(0 < cut <= 1 for cut in self.cuts)
         return all(level in TRUTH_DIGITS.values() for group in self.groups for level in group)
 
-    def _numeric_codes(self, values: Any) -> Any:
-        # Counting the steps passed beats a binary search at these sizes, and leaves NaN at 0.
-        passed = np.less_equal.outer(self._steps, values).view(np.uint8)
-        return self._step_bins.take(np.add.reduce(passed, axis=0, dtype=self._step_bins.dtype))
-
     @cached_property
-    def _steps(self) -> Floats:
-        """Every number at which the bin changes. A special code is an interval one float wide."""
-        special = [float(code) for code in self.special]
-        return np.array(
-            sorted({-math.inf, *self.cuts, *special, *(math.nextafter(code, math.inf) for code in special)})
-        )
-
-    @cached_property
-    def _step_bins(self) -> Ints:
-        special = {float(self.special[number]): number + 1 for number in range(len(self.special))}
-        first = self.ordinary.start
-        bins = [special.get(step, first + bisect_right(self.cuts, step)) for step in self._steps.tolist()]
-        return np.array([MISSING, *bins], np.min_scalar_type(len(bins) + self.size))
+    def _lookup(self) -> NumberLookup:
+        return NumberLookup(self.rules(), self.out_of_range)
 
     @cached_property
     def _level_arrays(self) -> tuple[pa.StringArray, Ints]:

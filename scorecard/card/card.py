@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, ValidationError
+from pydantic import Field
 
 from scorecard.binning.woe import woe_table
 from scorecard.card import file as card_file
+from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.policy import Costs
 from scorecard.card.scale import Scale
@@ -18,34 +19,29 @@ from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
 from scorecard.errors import ConfigError
 from scorecard.files import replacing
-from scorecard.options import Caching, Frozen, Method, ReadOptions, Target
+from scorecard.options import Caching, Method, ReadOptions, Target
 from scorecard.wording import suggestion
 
 
-class Baseline(Frozen):
-    """The training rows at each score, and what the card achieved in development."""
-
-    scores: tuple[int, ...] = ()
-    good: tuple[float, ...] = ()
-    bad: tuple[float, ...] = ()
-    rows: int = 0
-    effective_rows: float = 0.0
-    """How many equally weighted rows would tell as much about a population share."""
-    unit: float = 1.0
-    """The weight that stands for one row."""
-    bad_factor: float = 1.0
-    """What to multiply bad counts by to get the population's mix, where the training file was oversampled."""
-    train_gini: float | None = None
-    test_gini: float | None = None
-
-    @property
-    def population(self) -> Floats:
-        """The weight at each score, in the population's mix."""
-        return np.array(self.good) + self.bad_factor * np.array(self.bad)
-
-
 class Card(Caching):
-    """A score is the sum of a row's points. A score at or above `cutoff` is approved."""
+    """A fitted scorecard, from `fit`, `develop` or `load`.
+
+    A score is the sum of a row's points. A score at or above `cutoff` is approved.
+
+    Attributes
+    ----------
+    characteristics : tuple of Characteristic
+        Each has its `inputs`, its `rules` and the `points` of its bins. `features` lists their names.
+    cutoff : int
+        The lowest score that is approved.
+    scale : Scale
+        How a score becomes a PD.
+
+    Examples
+    --------
+    >>> "Credit_history" in card.features
+    True
+    """
 
     method: Method
     target: Target
@@ -75,33 +71,118 @@ class Card(Caching):
         return Scorer(self.characteristics, self.average_points, self.scale, self.cutoff, self.reading)
 
     def table(self) -> pd.DataFrame:
-        """One row for each bin, with its points and its training counts."""
+        """List every bin, with its points and its training counts.
+
+        Returns
+        -------
+        DataFrame
+            A row for each bin.
+
+        Examples
+        --------
+        >>> list(card.table().columns[:4])
+        ['feature', 'bin', 'points', 'role']
+        """
         tables = []
         for item in self.characteristics:
             table = woe_table(item.bins.labels, item.counts, self.baseline.unit).reset_index()
             table.insert(0, "feature", item.name)
             table.insert(2, "points", item.points)
             table.insert(3, "role", item.bins.roles)
-            tables.append(table.iloc[:-1] if item.bins.kind == "numeric" else table)
+            tables.append(table.drop(index=item.bins.unseen) if item.bins.kind == "numeric" else table)
         return pd.concat(tables, ignore_index=True)
 
     def score(self, frame: pd.DataFrame, *, reasons: bool = False) -> pd.DataFrame:
-        """score, pd, decision and flags, on the frame's index; with `reasons`, also reason_1 to reason_4."""
+        """Score every row of a frame.
+
+        Parameters
+        ----------
+        frame : DataFrame
+            A column for each characteristic. Other columns are ignored.
+        reasons : bool
+            Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
+
+        Returns
+        -------
+        DataFrame
+            score, pd, decision and flags, on the frame's index. A row with an invalid value has only flags.
+
+        Examples
+        --------
+        >>> list(card.score(loans).columns)
+        ['score', 'pd', 'decision', 'flags']
+        """
         return self.scorer.score_frame(frame, reasons=reasons)
 
     def score_one(self, applicant: dict[str, Any], *, reasons: bool = False) -> dict[str, Any]:
-        """One row of `score`, as a dict."""
+        """Score one applicant.
+
+        Parameters
+        ----------
+        applicant : dict
+            A value for each characteristic. An absent one is taken as missing, and flagged.
+        reasons : bool
+            Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
+
+        Returns
+        -------
+        dict
+            One row of `score`.
+
+        Examples
+        --------
+        >>> card.score_one(loans.iloc[0].to_dict())["decision"]
+        'approve'
+        """
         return self.scorer.score_one(applicant, reasons=reasons)
 
     def to_json(self) -> bytes:
-        return card_file.encode(self.model_dump(mode="json"))
+        """Give the content of `model.json` (docs/model-file.md).
+
+        Returns
+        -------
+        bytes
+
+        Examples
+        --------
+        >>> b'"format_version": 2' in card.to_json()
+        True
+        """
+        return card_file.encode(self._fields())
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the card as a `model.json`.
+
+        Parameters
+        ----------
+        path : str or path
+            The file to write. One that exists is replaced.
+
+        Examples
+        --------
+        >>> card.save("model.json")
+        """
         with replacing(Path(path)) as draft:
             draft.write_bytes(self.to_json())
 
     def plot(self, feature: str | None = None, *, ax: Any = None) -> Any:
-        """One characteristic's bins; or with none named, how far each can move the score. Returns the axes."""
+        """Draw one characteristic's bins, or how far each characteristic can move the score.
+
+        Parameters
+        ----------
+        feature : str, optional
+            The characteristic to draw.
+        ax : matplotlib Axes, optional
+            Where to draw.
+
+        Returns
+        -------
+        matplotlib Axes
+
+        Examples
+        --------
+        >>> axes = card.plot("Credit_history")
+        """
         from scorecard.report.plots.features import characteristic_plot, points_plot
         from scorecard.report.plots.renderer import show
 
@@ -126,10 +207,26 @@ def model_file(path: str | PathLike[str]) -> Path:
 
 
 def load(path: str | PathLike[str]) -> Card:
-    """A card from a `model.json`, or from the run folder that holds one."""
-    file = model_file(path)
-    try:
-        return Card.model_validate(card_file.read(file))
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise card_file.damaged(file, f"at {'.'.join(map(str, first['loc']))}, {first['msg']}") from None
+    """Open a saved card, of this release or an earlier one.
+
+    Parameters
+    ----------
+    path : str or path
+        A `model.json`, or the run folder that holds one.
+
+    Returns
+    -------
+    Card
+
+    Raises
+    ------
+    ConfigError
+        If the file was edited, or was written by a newer release.
+
+    Examples
+    --------
+    >>> card.save("model.json")
+    >>> scorecard.load("model.json") == card
+    True
+    """
+    return Card(**card_file.read(model_file(path)))

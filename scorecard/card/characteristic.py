@@ -1,14 +1,14 @@
 """One characteristic of a card: its bins, their points and their training history."""
 
-import math
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from pydantic import Field, model_validator
 
 from scorecard.binning.bins import Bins
 from scorecard.binning.partition import Shape
+from scorecard.binning.rules import NumberLookup, Rule
 from scorecard.columns import Floats, Ints
 from scorecard.options import Caching, Frozen
 
@@ -29,7 +29,11 @@ class Statistics(Frozen):
 
 
 class Characteristic(Caching):
-    """`points`, `good` and `bad` have an entry for each bin. A bin with no training rows has the neutral points."""
+    """A feature of a card, with its rules and its points.
+
+    `points`, `good`, `bad`, `log_odds` and `std_errors` have an entry for each bin. A bin with no training rows has the
+    neutral points.
+    """
 
     name: str = Field(min_length=1)
     reason: str
@@ -37,6 +41,9 @@ class Characteristic(Caching):
     points: tuple[int, ...]
     good: tuple[float, ...]
     bad: tuple[float, ...]
+    log_odds: tuple[float, ...] | None = None
+    """The fitted term of each bin, before it is scaled and rounded to points."""
+    std_errors: tuple[float, ...] | None = None
     trend: Shape = "none"
     """How risk moves as the value rises."""
     min: float | None = None
@@ -45,9 +52,26 @@ class Characteristic(Caching):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if not len(self.points) == len(self.good) == len(self.bad) == self.bins.size:
-            raise ValueError(f"{self.name} must have points and counts for each of its {self.bins.size} bins")
+        by_bin = (self.points, self.good, self.bad, self.log_odds, self.std_errors)
+        if any(values is not None and len(values) != self.bins.size for values in by_bin):
+            raise ValueError(
+                f"{self.name} must have points, counts and any estimates for each of its {self.bins.size} bins"
+            )
         return self
+
+    @property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that it reads."""
+        return (self.name,)
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """In order: the first that holds gives the bin, or no score. Scoring and every export follow this list."""
+        return tuple(self.bins.rules(self.min, self.max))
+
+    @cached_property
+    def lookup(self) -> NumberLookup:
+        return NumberLookup(self.rules, self.bins.out_of_range)
 
     @property
     def counts(self) -> Floats:
@@ -65,15 +89,3 @@ class Characteristic(Caching):
     def seen_points(self) -> Ints:
         """The points of the bins that have training rows."""
         return np.array(self.points)[list(self.seen)]
-
-    @property
-    def has_range(self) -> bool:
-        return self.min is not None or self.max is not None
-
-    def out_of_range(self, values: Any) -> Any:
-        """Whether a number, or each in an array, is outside the declared range. Special codes never are."""
-        low, high = -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
-        outside = (values < low) | (values > high)
-        for code in self.bins.special:
-            outside &= values != code
-        return outside

@@ -19,7 +19,7 @@ _BANDS = 10
 
 @dataclass(frozen=True)
 class ScoreBands:
-    """`training` is the training population's weight in each band."""
+    """Bands of the score. `training` is the training population's weight in each band."""
 
     bins: Bins
     training: Floats
@@ -45,6 +45,8 @@ def _add_up(bins: Bins, scores: Ints, values: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Calibration:
+    """Predicted against observed bad rates by band, with the tests of their agreement."""
+
     table: pd.DataFrame
     hosmer_lemeshow: float
     p_value: float
@@ -67,11 +69,11 @@ def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calib
     used = rows > 0
     bads, expected, variance = (
         bands.add_up(scores, values)[used]
-        for values in (counts.weight[:, woe.BAD], counts.weight.sum(axis=1) * pds, _variance(counts, pds))
+        for values in (counts.weight[:, woe.BAD], counts.weight.sum(axis=1) * pds, _residuals(counts.squares, pds))
     )
     rows = rows[used]
     predicted, observed = expected / rows, bads / rows
-    worth = rows * _rows_per_weight(variance, bands.add_up(scores, _variance(counts, pds, 1))[used])
+    worth = rows * _rows_per_weight(variance, bands.add_up(scores, _residuals(counts.weight, pds))[used])
     table = pd.DataFrame(
         {
             "band": np.array(bands.labels)[used],
@@ -86,9 +88,8 @@ def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calib
     return Calibration(table, *hosmer_lemeshow(worth, worth * observed, predicted, fitted=fitted), herfindahl(rows))
 
 
-def _variance(counts: ScoreCounts, pds: Floats, power: int = 2) -> Floats:
-    """Each score's squared residuals, times the weights to this power."""
-    weights = counts.squares if power == 2 else counts.weight
+def _residuals(weights: Floats, pds: Floats) -> Floats:
+    """Each score's squared residuals, times these weights of its goods and bads."""
     return weights[:, woe.GOOD] * pds**2 + weights[:, woe.BAD] * (1 - pds) ** 2
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from scorecard.binning.bins import MISSING
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 
@@ -14,12 +15,16 @@ _METRICS = ("auc", "gini", "ks", "brier", "approval_rate", "cost")
 
 @dataclass(frozen=True)
 class SavedRun:
+    """A run folder, read back."""
+
     name: str
     summary: dict[str, Any]
     card: Card
 
 
 class Change(NamedTuple):
+    """One difference between two runs."""
+
     section: str
     item: str
     old: Any
@@ -110,13 +115,19 @@ def _characteristics(old: Card, new: Card) -> Iterator[Change]:
     before = {item.name: item for item in old.characteristics}
     pairs = [(before[item.name], item) for item in new.characteristics if item.name in before]
     for was, now in pairs:
-        if was.bins != now.bins:
-            yield Change("Bins", now.name, *("; ".join(item.bins.labels[1:-1]) for item in (was, now)))
+        if not _same_bins(was, now):
+            yield Change(
+                "Bins", now.name, *("; ".join(item.bins.labels[item.bins.special_and_ordinary]) for item in (was, now))
+            )
     for was, now in pairs:
-        if was.bins == now.bins:
+        if _same_bins(was, now):
             yield from _differences("Points", _points(was), _points(now))
         else:
             yield Change("Points", now.name, *map(_all_points, (was, now)))
+
+
+def _same_bins(was: Characteristic, now: Characteristic) -> bool:
+    return was.bins.model_dump(exclude={"aliases"}) == now.bins.model_dump(exclude={"aliases"})
 
 
 def _points(item: Characteristic) -> dict[str, int]:
@@ -130,4 +141,4 @@ def _points(item: Characteristic) -> dict[str, int]:
 
 def _all_points(item: Characteristic) -> str:
     """In the order of the bins, for a characteristic whose bins can't be paired."""
-    return f"{'; '.join(map(str, item.points[1:-1]))}; missing {item.points[0]}"
+    return f"{'; '.join(map(str, item.points[item.bins.special_and_ordinary]))}; missing {item.points[MISSING]}"

@@ -24,7 +24,7 @@ from scorecard.options import Period
 class BinAndScoreCounts:
     """Counts of a set of rows. `bins` and `scores` count a row with no outcome as good; `outcomes` leaves it out.
 
-    Each characteristic's bins are followed by the scorer's two codes for values that can't be scored.
+    Each characteristic's bins are followed by the codes `not_a_number` and `out_of_range`.
     """
 
     rows: int
@@ -85,17 +85,17 @@ def _rare_rows(scorer: Scorer, codes: list[Ints], column: Callable[[str], Column
 
 def count_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict[int, BinAndScoreCounts]:
     if days is None or not len(days):
-        return {NO_MONTH: take_census(scorer, rows)}
+        return {NO_MONTH: count_rows(scorer, rows)}
     month = months(days)
     order = np.argsort(month, kind="stable")
     found, starts = np.unique(month[order], return_index=True)
     return {
-        int(each): take_census(scorer, rows.take(part))
+        int(each): count_rows(scorer, rows.take(part))
         for each, part in zip(found, np.split(order, starts[1:]), strict=True)
     }
 
 
-def take_census(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
+def count_rows(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
     score, scored = scorer.add_up(rows.codes), ~scorer.unscored(rows.codes)
 
     def at_scores(score: Ints, chosen: Mask) -> ScoreCounts:
@@ -109,11 +109,14 @@ def take_census(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
     ]
     unscored, rare, with_tail = np.zeros(len(bins), int), np.zeros((len(bins), 2)), score
     if not scored.all():
-        unscored[:] = [(codes >= item.bins.size).sum() for codes, item in zip(rows.codes, scorer.items, strict=True)]
+        unscored[:] = [
+            (codes >= item.bins.not_a_number).sum() for codes, item in zip(rows.codes, scorer.items, strict=True)
+        ]
     for place, mask in rows.rare.items():
         item = scorer.items[place]
         _, rare[place] = count(mask.view(np.uint8), rows.bad, rows.weight, 2)
-        with_tail = with_tail + mask * (item.points[tail_levels(item).argmax()] - item.neutral)
+        gain = item.points[tail_levels(item).argmax()] - item.neutral
+        with_tail = np.where(mask, with_tail + gain, with_tail)
     weight, scores = np.ones(len(score)) if rows.weight is None else rows.weight, at_scores(score, scored)
     return BinAndScoreCounts(
         rows=len(score),

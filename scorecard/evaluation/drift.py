@@ -13,6 +13,8 @@ from scorecard.evaluation.rare_levels import with_tail_in_its_bins
 from scorecard.metrics.stability import psi_by_chance, psi_parts
 
 WATCH, SHIFTED = 0.1, 0.25
+_FALSE_ALERTS = 0.01
+# The labels of the two codes that follow the bins.
 _INVALID = ["Not a number", "Out of range"]
 
 
@@ -59,7 +61,7 @@ class Shift:
 
 @dataclass(frozen=True)
 class Drift:
-    """`score` is None where no row could be scored."""
+    """The shift of the score and of each characteristic. `score` is None where no row could be scored."""
 
     score: Shift | None
     features: list[Shift]
@@ -71,17 +73,18 @@ class Drift:
 
 def measure_drift(card: Card, row_counts: BinAndScoreCounts, bad_factor: float = 1.0) -> Drift:
     """`bad_factor` brings rows of an oversampled file back to the population's mix."""
-    rows = (card.baseline.effective_rows, max(row_counts.effective_rows, 1))
+    new_rows = max(row_counts.effective_rows, 1)
+    rows = (card.baseline.effective_rows, new_rows)
     # An alert on any of the distributions stops a job, so the chance of a false one is shared among them.
-    level = 1 - 0.01 / (len(card.characteristics) + 1)
+    level = 1 - _FALSE_ALERTS / (len(card.characteristics) + 1)
     features = []
     for item, table, counts, rare in zip(
         card.characteristics, card.scorer.tables, row_counts.bins, row_counts.rare, strict=True
     ):
-        expected, found = np.append(card.population(item), [0, 0]), counts @ [1, bad_factor]
+        expected, found = np.append(card.population(item), np.zeros(len(_INVALID))), counts @ [1, bad_factor]
         valid = found[: item.bins.size]
         moved = valid @ item.points / valid.sum() - expected @ table.points if valid.any() else 0.0
-        actual = with_tail_in_its_bins(card, item, found, rare @ [1, bad_factor], rows[1])
+        actual = with_tail_in_its_bins(card, item, found, rare @ [1, bad_factor], new_rows)
         shift = _shift(item.name, item.bins.labels + _INVALID, expected, actual, rows, level, moved)
         features.append(replace(shift, rare=float((found - actual)[item.bins.unseen] / found.sum())))
     weight = row_counts.scores.weight @ [1, bad_factor]
@@ -103,7 +106,8 @@ def _shift(
     moved: float,
 ) -> Shift:
     # An empty bin counts as half a row, which keeps PSI finite and in proportion to the evidence.
-    floors = (min(0.5 / rows[0], 1e-3), 0.5 / max(rows[1], 10))
+    training_rows, new_rows = rows
+    floors = (min(0.5 / training_rows, 1e-3), 0.5 / max(new_rows, 10))
     parts = psi_parts(expected, actual, floors)
     bins = int(np.count_nonzero((expected > 0) | (actual > 0)))
     return Shift(

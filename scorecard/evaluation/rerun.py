@@ -5,7 +5,8 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from scorecard.card.card import Baseline, Card
+from scorecard.card.baseline import Baseline
+from scorecard.card.card import Card
 from scorecard.config.settings import Settings
 from scorecard.engines.local import total
 from scorecard.evaluation.changes import SavedRun

@@ -6,20 +6,21 @@ COUNTIF ignore case and take * and ? for wildcards.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any
 
 from openpyxl.utils import get_column_letter, quote_sheetname
 from openpyxl.worksheet.worksheet import Worksheet
 
-from scorecard.binning.bins import MISSING
+from scorecard.binning.rules import Rule
 from scorecard.card.characteristic import Characteristic
 from scorecard.export.cells import put
-from scorecard.export.values import exact_bins, no_number_texts, spellings
+from scorecard.export.values import no_number_texts, raw_rules
 from scorecard.options import ReadOptions
 
 # Each list has its own columns, after the working cells.
 _STEPS = ("Characteristic", "Typed", "Blanks as spaces", "Trimmed", "Before the mark", "Value", "Bin number")
-_LISTS = {"bins": ("Bin", "Points", "Note"), "keys": ("Exact value", "Its bin number"), "values": ("Listed",)}
+_LISTS = {"bins": ("Bin", "Points", "Note"), "keys": ("Compared with", "Its bin number"), "values": ("Listed",)}
 _DIGITS = '{"0","1","2","3","4","5","6","7","8","9"}'
 
 
@@ -34,7 +35,7 @@ class Found:
 
 
 class Lookup:
-    """Bins are numbered from 1 here. After them come two rows with no points: not a number, and out of range."""
+    """The hidden sheet. Each bin has a row, and two with no points follow: not a number, and out of range."""
 
     def __init__(self, sheet: Worksheet, reading: ReadOptions) -> None:
         self.sheet, self.reading = sheet, reading
@@ -58,40 +59,51 @@ class Lookup:
         choices = None
         if item.bins.kind == "numeric":
             formulas[value] = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
-            formulas[number] = self._number_bin(item, text, value)
         else:
             formulas[value] = _as_category(text, stem)
-            formulas[number] = self._category_bin(item, value)
             if levels := sorted(item.bins.level_bins):
                 choices = self.prefix + self._write("values", levels)[0]
+        # An error typed or pasted in is no value that can be scored.
+        formulas[number] = f"IFERROR({self._bin_number(item, text, value)},{_row(item.bins.not_a_number)})"
         for cell, formula in formulas.items():
-            # An error typed or pasted in is no value that can be scored.
-            self.sheet[cell] = f"=IFERROR({formula},{item.bins.size + 1})" if cell == number else f"={formula}"
+            self.sheet[cell] = f"={formula}"
         ranges = self._write("bins", [*item.bins.labels, None, None], [*item.points, None, None], notes)
         label, points, note = (f"INDEX({self.prefix}{cells},{self.prefix}{number})" for cells in ranges)
-        scored = f"{self.prefix}{number}<={item.bins.size}"
+        scored = f"{self.prefix}{number}<{_row(item.bins.not_a_number)}"
         return Found(f'{label}&""', f'IF({scored},{points},"")', f'{note}&""', choices)
 
-    def _number_bin(self, item: Characteristic, text: str, value: str) -> str:
-        formula = str(item.bins.ordinary.start + 1)
-        if item.bins.cuts:
-            formula += f"+SUMPRODUCT(--({value}>={self._write('values', item.bins.cuts)[0]}))"
-        for sign, limit in (("<", item.min), (">", item.max)):
-            if limit is not None:
-                formula = f"IF({value}{sign}{limit!r},{item.bins.size + 2},{formula})"
-        if exact := exact_bins(item, self.reading):
-            points, bins = self._write("keys", list(exact), [code + 1 for code in exact.values()])
-            found = f"SUMPRODUCT(({value}={points})*{bins})"
-            formula = f"IF({found}>0,{found},{formula})"
-        (tokens,) = self._write("values", no_number_texts(self.reading))
-        blank = f"SUMPRODUCT(--EXACT(LOWER({text}),{tokens}))>0"
-        return f'IF(OR({text}="",{blank}),{MISSING + 1},IF(ISNUMBER({value}),{formula},{item.bins.size + 1}))'
+    def _bin_number(self, item: Characteristic, text: str, value: str) -> str:
+        """The rules as nested IFs. Neighbours of one kind share an IF and a list, since Excel nests only 64 deep."""
+        *rules, otherwise = raw_rules(item, self.reading)
+        runs = groupby(rules, lambda rule: (rule.when, rule.bin is None))
+        branches = [self._branch(item, list(run), text, value) for _, run in runs]
+        formula = str(_rule_row(item, otherwise))
+        for condition, result in reversed(branches):
+            formula = f"IF({condition},{result},{formula})"
+        return formula
 
-    def _category_bin(self, item: Characteristic, value: str) -> str:
-        pairs = [(level, code + 1) for code, levels in spellings(item, self.reading).items() for level in levels]
-        levels, bins = self._write("keys", *zip(*pairs, strict=True))
-        found = f"SUMPRODUCT(MAX(EXACT({value},{levels})*{bins}))"
-        return f'IF({value}="",{MISSING + 1},IF({found}>0,{found},{item.bins.unseen + 1}))'
+    def _branch(self, item: Characteristic, rules: list[Rule], text: str, value: str) -> tuple[str, str | int]:
+        """Whether any of these rules holds, and the bin number of the first that does."""
+        first = rules[0]
+        if first.when == "missing" and item.bins.kind == "categorical":
+            return f'{value}=""', _rule_row(item, first)
+        if first.when == "missing":
+            (tokens,) = self._write("values", no_number_texts(self.reading))
+            return f'OR({text}="",SUMPRODUCT(--EXACT(LOWER({text}),{tokens}))>0)', _rule_row(item, first)
+        if first.when == "not_a_number":
+            return f"NOT(ISNUMBER({value}))", _rule_row(item, first)
+        if first.bin is None:
+            return f"{value}{'<' if first.when == 'below' else '>'}{first.value!r}", _rule_row(item, first)
+        rows: dict[str | float, int] = {}
+        for rule in rules:
+            for key in rule.levels if rule.when == "in" else [rule.value]:
+                rows.setdefault(key, _rule_row(item, rule))
+        keys, bins = self._write("keys", list(rows), list(rows.values()))
+        if first.when == "below":  # the cuts rise
+            return f"SUMPRODUCT(--({value}<{keys}))>0", f"INDEX({bins},1+SUMPRODUCT(--({value}>={keys})))"
+        matches = f"EXACT({value},{keys})" if first.when == "in" else f"({value}={keys})"
+        found = f"SUMPRODUCT(MAX({matches}*{bins}))"
+        return f"{found}>0", found
 
     def _write(self, name: str, *columns: Sequence[Any]) -> list[str]:
         """Adds to the foot of a list, and returns the range of each column."""
@@ -103,6 +115,17 @@ class Lookup:
             letter = get_column_letter(column)
             ranges.append(f"${letter}${first}:${letter}${self.next_row[name] - 1}")
         return ranges
+
+
+def _row(code: int) -> int:
+    """A spreadsheet counts from 1."""
+    return code + 1
+
+
+def _rule_row(item: Characteristic, rule: Rule) -> int:
+    if rule.bin is not None:
+        return _row(rule.bin)
+    return _row(item.bins.not_a_number if rule.when == "not_a_number" else item.bins.out_of_range)
 
 
 def _as_text(entry: str) -> str:

@@ -6,7 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from openpyxl.cell.cell import ERROR_CODES
 from openpyxl.styles import Font, PatternFill
+
+from scorecard.export.formulas import looks_like_formula
 
 NAVY, BLUE, RED, AMBER, GREEN, GREY = "1F3864", "2F6DB5", "C0392B", "D98E04", "2E8B57", "6B7280"
 TITLE = Font(name="Calibri", size=16, bold=True, color=NAVY)
@@ -38,7 +41,7 @@ def cell_value(value: Any) -> Any:
 def put(cell: Any, value: Any) -> Any:
     """Sets a cell to a value and returns the cell. Text stays text, even =1+1 or #N/A."""
     cell.value = cell_value(value)
-    if isinstance(cell.value, str) and cell.data_type != "s":
+    if isinstance(cell.value, str) and (looks_like_formula(cell.value) or cell.value in ERROR_CODES):
         cell.data_type = "s"
         cell.quotePrefix = True  # so that it stays text when the cell is edited
     return cell

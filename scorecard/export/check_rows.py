@@ -2,7 +2,6 @@
 
 import csv
 import math
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
@@ -10,10 +9,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from scorecard.binning.bins import MISSING
+from scorecard.binning.rules import COMPARISONS, Rule
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.data.parsing.arrow import cell_text
-from scorecard.export.values import exact_numbers, is_whole, thresholds, unused_name
+from scorecard.export.formulas import looks_like_formula
+from scorecard.export.values import is_whole, missing_code_rules, number_bin, thresholds, unused_name
 from scorecard.labels import number_label
 from scorecard.options import ReadOptions
 
@@ -21,11 +23,28 @@ Value = float | str | None
 Case = tuple[str, Value]
 """What a row tries, and the value that tries it."""
 
-_FORMULA = re.compile(r"[=@]|[-+](?![0-9]*\.?[0-9]*\Z)")
+_ROLES = ("cut", "min", "max", "special code", "missing code")
 
 
 def check_rows(card: Card) -> pd.DataFrame:
-    """test_case, each characteristic, expected_score and expected_pd. A row changes one value of a usual applicant."""
+    """Make rows that try every rule of a card, to check a deployment with.
+
+    Parameters
+    ----------
+    card : Card
+        The card to export.
+
+    Returns
+    -------
+    DataFrame
+        test_case, each characteristic, expected_score and expected_pd. A row changes one value of a usual applicant.
+
+    Examples
+    --------
+    >>> from scorecard.export.check_rows import check_rows
+    >>> check_rows(card)["test_case"][0]
+    'usual applicant'
+    """
     usual = {item.name: usual_value(item, card.reading) for item in card.characteristics}
     cases, rows = ["usual applicant", "every value missing"], [usual, dict.fromkeys(usual)]
     for item in card.characteristics:
@@ -58,14 +77,13 @@ def usual_value(item: Characteristic, reading: ReadOptions) -> Value:
     code = item.bins.ordinary.start + int(np.argmax(fullest))
     if item.bins.kind == "categorical":
         return item.bins.groups[code - item.bins.ordinary.start][0]
-    exact = exact_numbers(item, reading)
-    numbers = [value for _, value in _number_cases(item, reading) if isinstance(value, float) and value not in exact]
-    return next((value for value in numbers if item.bins.code(value) == code and not item.out_of_range(value)), None)
+    numbers = [value for _, value in _number_cases(item, reading) if isinstance(value, float)]
+    return next((value for value in numbers if number_bin(item, reading, value) == code), None)
 
 
 def _inert(text: str) -> str:
     """A spreadsheet takes text after a space for text. Scoring ignores the space, as it would not an apostrophe."""
-    return f" {text}" if _FORMULA.match(text) else text
+    return f" {text}" if looks_like_formula(text) else text
 
 
 def _column(item: Characteristic, values: list[Value]) -> pd.Series:
@@ -74,10 +92,17 @@ def _column(item: Characteristic, values: list[Value]) -> pd.Series:
     return pd.Series([_inert(value) if isinstance(value, str) else None for value in values], dtype=object)
 
 
+def _role(rule: Rule) -> str:
+    if rule.when == "equals":
+        return "missing code" if rule.bin == MISSING else "special code"
+    if rule.bin is None:
+        return "min" if rule.when == "below" else "max"
+    return "cut"
+
+
 def _number_cases(item: Characteristic, reading: ReadOptions) -> Iterator[Case]:
-    points = [("cut", cut) for cut in item.bins.cuts]
-    points += [(name, limit) for name, limit in (("min", item.min), ("max", item.max)) if limit is not None]
-    points += [("special code" if code else "missing code", x) for x, code in exact_numbers(item, reading).items()]
+    rules = [rule for rule in (*item.rules, *missing_code_rules(reading)) if rule.when in COMPARISONS]
+    points = sorted(((_role(rule), rule.value) for rule in rules), key=lambda point: _ROLES.index(point[0]))
     step = _step(thresholds(item, reading))
     for role, point in points:
         name = f"{role} {number_label(point)}"

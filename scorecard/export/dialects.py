@@ -8,7 +8,7 @@ from scorecard.wording import shown, suggestion
 
 @dataclass(frozen=True)
 class Dialect:
-    """Each expression is in the dialect's own SQL, and x stands for its argument."""
+    """A database's ways of reading a value. Each expression is in its own SQL, and x stands for its argument."""
 
     name: str
     text: str

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, indent, tostring
 
 from scorecard import __version__
-from scorecard.binning.bins import MISSING
+from scorecard.binning.rules import Rule
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import APPROVE, DECLINE, REASONS
 from scorecard.errors import ConfigError
-from scorecard.export.values import TRUTHS, exact_bins, is_whole, spellings, unused_name
+from scorecard.export.values import TRUTHS, is_whole, raw_rules, unused_name
 from scorecard.labels import DECIMAL_ZERO, number_label
 from scorecard.options import ReadOptions
 from scorecard.wording import shown
@@ -20,10 +20,28 @@ from scorecard.wording import shown
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _OUTER_BLANKS = "^[\\s\u00a0]+|[\\s\u00a0]+$"
 _NUDGE = 1e-9
+_OPERATORS = {"equals": "equal", "below": "lessThan", "above": "greaterThan"}
 
 
 def to_pmml(card: Card) -> str:
-    """A document whose outputs are score, pd, decision and reason_1 to reason_4."""
+    """Write a card as a PMML 4.4 Scorecard.
+
+    Parameters
+    ----------
+    card : Card
+        The card to export.
+
+    Returns
+    -------
+    str
+        A document whose outputs are score, pd, decision and reason_1 to reason_4.
+
+    Examples
+    --------
+    >>> from scorecard.export.pmml import to_pmml
+    >>> "<Scorecard" in to_pmml(card)
+    True
+    """
     target = unused_name("total_points", card.features)
     fields = [_data_field(item, card.reading) for item in card.characteristics]
     fields.append(_node("DataField", name=target, optype="continuous", dataType="double"))
@@ -79,9 +97,13 @@ def _data_field(item: Characteristic, reading: ReadOptions) -> Element:
 
 def _intervals(item: Characteristic, reading: ReadOptions) -> list[Element]:
     """The valid numbers: the declared range, and each number with a bin of its own."""
-    ranges = [(item.min, item.max), *((point, point) for point in exact_bins(item, reading))]
-    nodes = [_node("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
-    return nodes if item.has_range else []
+    rules = list(raw_rules(item, reading))
+    limits = {rule.when: rule.value for rule in rules if rule.bin is None and rule.when in _OPERATORS}
+    if not limits:
+        return []
+    ranges = [(limits.get("below"), limits.get("above"))]
+    ranges += [(rule.value, rule.value) for rule in rules if rule.when == "equals"]
+    return [_node("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
 
 
 def _model(card: Card, target: str) -> Element:
@@ -138,13 +160,16 @@ def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Eleme
 def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
     uses = Counter(item.reason for item in card.characteristics)
     for place, (item, average) in enumerate(zip(card.characteristics, card.average_points, strict=True), 1):
-        if item.bins.kind == "numeric":
-            tests = _number_tests(item, card.reading)
-        else:
-            tests = _category_tests(item, labels[item.name], card.reading)
+        field = labels.get(item.name, item.name)
+        # A rule that leads to no score is in the DataDictionary, which makes such a value invalid.
+        attributes = [
+            _node("Attribute", _predicate(field, rule), partialScore=item.points[rule.bin])
+            for rule in raw_rules(item, card.reading)
+            if rule.bin is not None
+        ]
         yield _node(
             "Characteristic",
-            *(_node("Attribute", test, partialScore=item.points[code]) for test, code in tests),
+            *attributes,
             name=item.name,
             # PMML adds up the characteristics that share a code, so one above its average would hide one below.
             reasonCode=item.reason if uses[item.reason] == 1 else f"{item.reason} ({item.name})",
@@ -154,25 +179,18 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
         )
 
 
-def _number_tests(item: Characteristic, reading: ReadOptions) -> Iterator[tuple[Element, int]]:
-    """The first test that holds gives the bin."""
-    yield _test(item.name, "isMissing"), MISSING
-    for point, code in exact_bins(item, reading).items():
-        yield _test(item.name, "equal", point), code
-    for code, cut in enumerate(item.bins.cuts, item.bins.ordinary.start):
-        yield _test(item.name, "lessThan", cut), code
-    yield _node("True"), item.bins.ordinary.stop - 1
-
-
-def _category_tests(item: Characteristic, field: str, reading: ReadOptions) -> Iterator[tuple[Element, int]]:
-    yield _test(field, "isMissing"), MISSING
-    for code, levels in spellings(item, reading).items():
-        tests = [_test(field, "equal", level) for level in levels if not _fits_array(level)]
-        if plain := [f'"{level}"' for level in levels if _fits_array(level)]:
-            array = _node("Array", text=" ".join(plain), n=len(plain), type="string")
-            tests.append(_node("SimpleSetPredicate", array, field=field, booleanOperator="isIn"))
-        yield tests[0] if len(tests) == 1 else _node("CompoundPredicate", *tests, booleanOperator="or"), code
-    yield _node("True"), item.bins.unseen
+def _predicate(field: str, rule: Rule) -> Element:
+    if rule.when == "missing":
+        return _test(field, "isMissing")
+    if rule.when == "otherwise":
+        return _node("True")
+    if rule.when != "in":
+        return _test(field, _OPERATORS[rule.when], rule.value)
+    tests = [_test(field, "equal", level) for level in rule.levels if not _fits_array(level)]
+    if plain := [f'"{level}"' for level in rule.levels if _fits_array(level)]:
+        array = _node("Array", text=" ".join(plain), n=len(plain), type="string")
+        tests.append(_node("SimpleSetPredicate", array, field=field, booleanOperator="isIn"))
+    return tests[0] if len(tests) == 1 else _node("CompoundPredicate", *tests, booleanOperator="or")
 
 
 def _fits_array(level: str) -> bool:

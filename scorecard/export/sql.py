@@ -6,7 +6,6 @@ from functools import reduce
 
 from sqlglot import ErrorLevel, exp
 
-from scorecard.binning.bins import MISSING
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import Scale, factor, offset
@@ -14,10 +13,9 @@ from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
 from scorecard.export.values import (
     TRUTHS,
-    exact_bins,
     is_whole,
     no_number_texts,
-    spellings,
+    raw_rules,
     thresholds,
     truth_bins,
     unused_name,
@@ -27,23 +25,46 @@ from scorecard.options import ReadOptions
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
 _ALIAS = "t"
 
-Branch = tuple[exp.Expression, int | None]
-"""A condition, and the bin that it leads to or None for no score."""
+Branch = tuple[exp.Expression | None, int | None]
+"""A condition or None for ELSE, and the bin that it leads to or None for no score."""
 
 
 def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> str:
-    """Every column of the table, then score and pd. Both are NULL where `card.score` gives no score."""
-    rules = find_dialect(dialect)
+    """Write a card as one SELECT.
+
+    Parameters
+    ----------
+    card : Card
+        The card to export.
+    dialect : str
+        The database; docs/export.md lists them.
+    table : str
+        The table of applicants: table, schema.table or database.schema.table.
+
+    Returns
+    -------
+    str
+        A query for every column of the table, then score and pd. Both are NULL where `card.score` gives no score.
+
+    Examples
+    --------
+    >>> from scorecard.export.sql import to_sql
+    >>> to_sql(card, "sqlite", "loans").split()[0]
+    'SELECT'
+    """
+    database = find_dialect(dialect)
     source = table_name(table)
     source.set("alias", exp.TableAlias(this=exp.to_identifier(_ALIAS)))
-    points = [_points(item, card.reading, rules) for item in card.characteristics]
+    points = [_points(item, card.reading, database) for item in card.characteristics]
     score = reduce(lambda left, right: exp.Add(this=left, expression=right), points)
     # The sum is written twice. If pd referred to it by name, it could get a column of the table that is called score.
     outputs = {"score": score, "pd": _probability(score.copy(), card.scale)}
     columns = [exp.alias_(value, unused_name(name, card.features), copy=False) for name, value in outputs.items()]
     query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(_ALIAS)), *columns, copy=False)
     query = query.from_(source, copy=False)
-    return query.sql(rules.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False) + "\n"
+    return (
+        query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False) + "\n"
+    )
 
 
 def _probability(score: exp.Expression, scale: Scale) -> exp.Expression:
@@ -60,36 +81,43 @@ def _divided(top: exp.Expression, bottom: exp.Expression) -> exp.Expression:
 def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect) -> exp.Expression:
     # SQLite would take the quoted name of an absent column for a string, unless it comes with its table.
     column = exp.Column(this=exp.to_identifier(item.name, quoted=True), table=exp.to_identifier(_ALIAS))
-    numeric = item.bins.kind == "numeric"
-    branches = (_number_branches if numeric else _category_branches)(column, item, reading, dialect)
-    ifs = [exp.If(this=test, true=exp.null() if code is None else number(item.points[code])) for test, code in branches]
-    return exp.Case(ifs=ifs, default=None if numeric else number(item.neutral))
+    branches = _number_branches if item.bins.kind == "numeric" else _category_branches
+    case = exp.Case(ifs=[])
+    for test, code in branches(column, item, reading, dialect):
+        points = exp.null() if code is None else number(item.points[code])
+        if test is None:
+            case.set("default", points)
+        else:
+            case.append("ifs", exp.If(this=test, true=points))
+    return case
 
 
 def _number_branches(
     column: exp.Column, item: Characteristic, reading: ReadOptions, dialect: Dialect
 ) -> Iterator[Branch]:
-    """The top bin has a condition too, so that a failed cast meets none and gives no score."""
-    # NaN is caught by its text, since most databases hold it greater than any number.
     as_text = exp.Lower(this=exp.Trim(this=filled(dialect.text, column, dialect)))
-    yield any_of([column.is_(exp.null()), among(as_text, [*no_number_texts(reading), "-nan"], dialect)]), MISSING
-    for truth, code in truth_bins(item, reading).items():
-        yield among(as_text, [truth], dialect), code
-    if dialect.not_number:
-        yield filled(dialect.not_number, column, dialect), None
     inexact = any(widened(point) != point for point in thresholds(item, reading))
     # By way of text for a flag too, since PostgreSQL refuses a query that casts a boolean column to a number.
     by_text = inexact or item.bins.is_flag
     value = filled(dialect.shortest if by_text and dialect.shortest else dialect.number, column, dialect)
-    for point, code in exact_bins(item, reading).items():
-        yield _equal(value, as_text, point, dialect), code
-    if item.min is not None:
-        yield _beyond(value, exp.LT, item.min, dialect), None
-    if item.max is not None:
-        yield _beyond(value, exp.GT, item.max, dialect), None
-    for code, cut in enumerate(item.bins.cuts, item.bins.ordinary.start):
-        yield _beyond(value, exp.LT, cut, dialect), code
-    yield exp.Not(this=value.is_(exp.null())), item.bins.ordinary.stop - 1
+    for rule in raw_rules(item, reading):
+        match rule.when:
+            case "missing":
+                # NaN is caught by its text, since most databases hold it greater than any number.
+                no_value = among(as_text, [*no_number_texts(reading), "-nan"], dialect)
+                yield any_of([column.is_(exp.null()), no_value]), rule.bin
+            case "not_a_number":
+                for truth, code in truth_bins(item, reading).items():
+                    yield among(as_text, [truth], dialect), code
+                if dialect.not_number:
+                    yield filled(dialect.not_number, column, dialect), rule.bin
+            case "equals":
+                yield _equal(value, as_text, rule.value, dialect), rule.bin
+            case "below" | "above":
+                yield _beyond(value, exp.LT if rule.when == "below" else exp.GT, rule.value, dialect), rule.bin
+            case "otherwise":
+                # Not ELSE, so that a failed cast meets no condition and gives no score.
+                yield exp.Not(this=value.is_(exp.null())), rule.bin
 
 
 def _equal(value: exp.Expression, as_text: exp.Expression, point: float, dialect: Dialect) -> exp.Expression:
@@ -108,15 +136,20 @@ def _category_branches(
     column: exp.Column, item: Characteristic, reading: ReadOptions, dialect: Dialect
 ) -> Iterator[Branch]:
     label = filled(dialect.trimmed, filled(dialect.text, column, dialect), dialect)
-    # The label is tested, not the column, since in Oracle text that is trimmed to nothing is NULL.
-    yield exp.Is(this=label.copy(), expression=exp.null()), MISSING
-    if dialect.nan:
-        yield filled(dialect.nan, column, dialect), MISSING
-    for code, levels in spellings(item, reading).items():
-        yield any_of(list(_matches(label, levels, dialect))), code
+    for rule in raw_rules(item, reading):
+        match rule.when:
+            case "missing":
+                # The label is tested, not the column, since in Oracle text that is trimmed to nothing is NULL.
+                yield exp.Is(this=label.copy(), expression=exp.null()), rule.bin
+                if dialect.nan:
+                    yield filled(dialect.nan, column, dialect), rule.bin
+            case "in":
+                yield any_of(list(_matches(label, rule.levels, dialect))), rule.bin
+            case "otherwise":
+                yield None, rule.bin
 
 
-def _matches(label: exp.Expression, levels: list[str], dialect: Dialect) -> Iterator[exp.Expression]:
+def _matches(label: exp.Expression, levels: tuple[str, ...], dialect: Dialect) -> Iterator[exp.Expression]:
     """The rules of `category_label`: true in any case is True, 2.00 is 2, and 0E-10 is 0."""
     if plain := [level for level in levels if level not in TRUTHS]:
         yield among(label, plain, dialect)

@@ -54,7 +54,9 @@ def _unquoted(part: str) -> str:
 def number(value: float) -> exp.Expression:
     text = number_label(abs(value))
     # A long literal with no exponent is a DECIMAL, which DuckDB does not turn into the nearest float.
-    literal = exp.Literal(this=text + "e0" * (len(text) > 15 and "e" not in text), is_string=False)
+    if len(text) > 15 and "e" not in text:
+        text += "e0"
+    literal = exp.Literal(this=text, is_string=False)
     return exp.Neg(this=literal) if value < 0 else literal
 
 

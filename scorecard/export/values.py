@@ -2,9 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from scorecard.binning.bins import MISSING
+from scorecard.binning.rules import COMPARISONS, Rule
 from scorecard.card.characteristic import Characteristic
 from scorecard.data.parsing.numbers import NO_VALUE, NumberFormat, widened_twin
 from scorecard.labels import TRUTH_DIGITS, name_key
@@ -14,15 +15,27 @@ TRUTHS = tuple(TRUTH_DIGITS)
 _WHOLE = re.compile(r"-?[0-9]+")
 
 
-def spellings(item: Characteristic, reading: ReadOptions) -> dict[int, list[str]]:
-    """The trimmed texts that land in each bin but the unseen one.
+def raw_rules(item: Characteristic, reading: ReadOptions) -> Iterator[Rule]:
+    """The characteristic's rules in their order, with the work of our parsers written out as more values to match."""
+    labels: dict[int | None, list[str]] = {}
+    for label, code in item.bins.label_bins.items():
+        if label not in reading.missing:
+            labels.setdefault(code, []).append(label)
+    for rule in item.rules:
+        if rule.when != "in":
+            yield rule
+        elif rule.bin in labels:
+            yield rule._replace(levels=_spellings(labels.pop(rule.bin)))
+        if rule.when == "missing" and item.bins.kind == "categorical":
+            yield Rule("in", rule.bin, levels=_spellings(["", *reading.missing]))
+        if rule.when == "not_a_number":
+            yield from _widened_rules(item, reading)
+            yield from missing_code_rules(reading)
 
-    Few targets can normalise Unicode, so a category with accents is listed both composed and decomposed.
-    """
-    bins: dict[int, list[str]] = {MISSING: []}
-    for level, code in (item.bins.label_bins | dict.fromkeys(("", *reading.missing), MISSING)).items():
-        bins.setdefault(code, []).extend(dict.fromkeys([level, unicodedata.normalize("NFD", level)]))
-    return bins
+
+def _spellings(labels: list[str]) -> tuple[str, ...]:
+    """Few targets can normalise Unicode, so a category with accents is listed both composed and decomposed."""
+    return tuple(dict.fromkeys(form for label in labels for form in (label, unicodedata.normalize("NFD", label))))
 
 
 def is_whole(level: str) -> bool:
@@ -35,40 +48,38 @@ def no_number_texts(reading: ReadOptions) -> list[str]:
     return list(dict.fromkeys([*NO_VALUE, *(token.lower() for token in reading.missing)]))
 
 
-def exact_numbers(item: Characteristic, reading: ReadOptions) -> dict[float, int]:
-    """The numbers that go to a bin whatever the cuts and the range say."""
-    special = {float(code): item.bins.code(float(code)) for code in item.bins.special}
-    return special | dict.fromkeys(NumberFormat(missing=reading.missing).missing_numbers, MISSING)
+def missing_code_rules(reading: ReadOptions) -> list[Rule]:
+    """A rule for each number that is read as missing."""
+    return [Rule("equals", MISSING, value) for value in NumberFormat(missing=reading.missing).missing_numbers]
 
 
-def exact_bins(item: Characteristic, reading: ReadOptions) -> dict[float, int]:
-    """`exact_numbers`, and each widened float32 that would miss the cut, limit or code that it stands for."""
-    exact = exact_numbers(item, reading)
-    twins = {}
-    for point in thresholds(item, reading):
-        twin, code = widened_twin(point), _number_bin(item, exact, point)
-        if twin is not None and code is not None and code != _number_bin(item, exact, twin):
-            twins[twin] = code
-    return twins | exact
+def _widened_rules(item: Characteristic, reading: ReadOptions) -> Iterator[Rule]:
+    """A rule for each widened float32 that would miss the cut, limit or code that it stands for."""
+    for point in dict.fromkeys(thresholds(item, reading)):
+        twin, code = widened_twin(point), number_bin(item, reading, point)
+        if twin is not None and code is not None and code != number_bin(item, reading, twin):
+            yield Rule("equals", code, twin)
 
 
 def truth_bins(item: Characteristic, reading: ReadOptions) -> dict[str, int]:
     """The bins of true and false, in lower case, in a numeric characteristic that takes them."""
     if not item.bins.is_flag:
         return {}
-    exact = exact_numbers(item, reading)
-    codes = {truth.lower(): _number_bin(item, exact, float(digit)) for truth, digit in TRUTH_DIGITS.items()}
+    codes = {truth.lower(): number_bin(item, reading, float(digit)) for truth, digit in TRUTH_DIGITS.items()}
     return {truth: code for truth, code in codes.items() if code is not None}
 
 
-def _number_bin(item: Characteristic, exact: dict[float, int], value: float) -> int | None:
-    return exact.get(value, None if item.out_of_range(value) else item.bins.code(value))
+def number_bin(item: Characteristic, reading: ReadOptions, value: float) -> int | None:
+    """The bin of a raw number, or None for no score."""
+    if any(rule.value == value for rule in missing_code_rules(reading)):
+        return MISSING
+    code = item.lookup.code(value)
+    return None if code == item.bins.out_of_range else code
 
 
 def thresholds(item: Characteristic, reading: ReadOptions) -> list[float]:
     """Every number that a value is compared with."""
-    limits = [limit for limit in (item.min, item.max) if limit is not None]
-    return [*item.bins.cuts, *limits, *exact_numbers(item, reading)]
+    return [rule.value for rule in (*item.rules, *missing_code_rules(reading)) if rule.when in COMPARISONS]
 
 
 def unused_name(name: str, taken: Iterable[str]) -> str:

@@ -6,7 +6,8 @@ from functools import cache, partial
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
-from scorecard.card.card import Baseline, Card
+from scorecard.card.baseline import Baseline
+from scorecard.card.card import Card
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.config.settings import Settings

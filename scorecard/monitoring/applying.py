@@ -13,7 +13,7 @@ from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat
 from scorecard.data.sources.base import Batch
 from scorecard.engines.local import total
-from scorecard.evaluation.counts import BinAndScoreCounts, Observed, rare_in_batch, take_census
+from scorecard.evaluation.counts import BinAndScoreCounts, Observed, count_rows, rare_in_batch
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding, by_level
 from scorecard.monitoring.alerts import input_alerts
@@ -61,7 +61,7 @@ def score_batch(
     table = _with_id(table, id_column, _ids(batch.column(id_column)) if id_column else None)
     no_outcome = np.zeros(len(table), bool)
     rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, number_format))
-    return table, Scored(take_census(scorer, rows), coded.decimal_hints)
+    return table, Scored(count_rows(scorer, rows), coded.decimal_hints)
 
 
 def _ids(raw: pa.Array) -> pa.Array:

@@ -8,8 +8,7 @@ import pyarrow.compute as pc
 from pyarrow import csv
 
 from scorecard.data.parsing.arrow import from_cells, is_text
-
-_FORMULA, _NUMBER = r"^\s*[=+\-@]|^[\t\r]", r"^[-+]?[0-9]+(\.[0-9]+)?$"
+from scorecard.export.formulas import FORMULA, SIGNED_NUMBER
 
 
 def defused(table: pa.Table) -> pa.Table:
@@ -31,7 +30,7 @@ def _defuse(column: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     if not is_text(column.type):
         return column
     column = column.cast(pa.string())
-    if not pc.any(risky := pc.match_substring_regex(column, _FORMULA)).as_py():
+    if not pc.any(risky := pc.match_substring_regex(column, FORMULA)).as_py():
         return column
-    risky = pc.and_not(risky, pc.match_substring_regex(column, _NUMBER))
+    risky = pc.and_not(risky, pc.match_substring_regex(column, SIGNED_NUMBER))
     return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)

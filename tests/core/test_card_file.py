@@ -1,9 +1,19 @@
+import hashlib
 import json
+import math
+import re
+from typing import get_args
 
+import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import BaseModel
 
 import scorecard
+from scorecard.card.schema import CardRecord
 from tests.books import ROOT, loans
+from tests.export.cards import card_of, categorical, hostile_card, numeric
 
 FORMAT_1 = ROOT / "tests" / "formats" / "1"
 
@@ -52,7 +62,10 @@ EDITS = [
 @pytest.mark.parametrize(
     "edit",
     [
-        *EDITS,
+        lambda model: model["characteristics"].pop(),
+        lambda model: model["characteristics"][0]["bins"][1].update(points=1000),
+        lambda model: model["characteristics"][0]["rules"].reverse(),
+        lambda model: model.update(grades=[]),
         lambda model: model.update(cutoff=1),
         lambda model: model.update(cutoff=1, format_version=1),
         lambda model: model.update(format_version=0),
@@ -83,7 +96,7 @@ def test_a_model_that_lost_any_field_is_refused(card, load):
 
 
 def test_a_later_format_asks_for_an_upgrade(card, load):
-    with pytest.raises(scorecard.ConfigError, match="Upgrade"):
+    with pytest.raises(scorecard.ConfigError, match=r"newer release.*Upgrade"):
         load(json.loads(card.to_json()) | {"format_version": 99})
 
 
@@ -98,3 +111,114 @@ def test_a_model_of_format_1_opens_and_scores_as_it_did(german, load):
     card = scorecard.load(FORMAT_1)
     assert card.score(german[: len(expected)])["score"].tolist() == expected
     assert load(json.loads(card.to_json())) == card
+
+
+def signed(model):
+    """With the checksum that docs/model-file.md describes."""
+    values = json.loads(json.dumps({key: model[key] for key in model if key != "checksum"}), parse_int=float)
+    return model | {"checksum": hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()}
+
+
+def small_model():
+    return json.loads(card_of(numeric("x", [1, 5], special=[-1.0], min=0, max=9)).to_json())
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda model, item: model.update(grades=[{"name": "A", "max_pd": 1}]),
+        lambda model, item: model.update(method="trees"),
+        lambda model, item: model["reading"].update(database="loans"),
+        lambda model, item: item.update(expression="a / b"),
+        lambda model, item: item.update(inputs=["a", "b"]),
+        lambda model, item: item["bins"][0].update(reason="No record"),
+        lambda model, item: item["rules"][0].update(when="blank"),
+        lambda model, item: item["rules"][0].update(bin=2),
+        lambda model, item: item["rules"].insert(4, item["rules"].pop(2)),
+        lambda model, item: item["bins"].pop(0),
+    ],
+)
+def test_a_sound_file_that_is_not_understood_in_full_is_from_a_newer_release(load, edit):
+    model = small_model()
+    assert load(signed(model)).features == ["x"]
+    edit(model, model["characteristics"][0])
+    with pytest.raises(scorecard.ConfigError, match=r"newer release.*Upgrade") as caught:
+        load(signed(model))
+    assert "is damaged" not in str(caught.value)
+
+
+def test_the_rules_are_written_in_their_order():
+    (item,) = small_model()["characteristics"]
+    assert item["inputs"] == ["x"]
+    assert item["rules"] == [
+        {"when": "missing", "bin": 0},
+        {"when": "not_a_number", "bin": "no score"},
+        {"when": "equals", "value": -1, "bin": 1},
+        {"when": "below", "value": 0, "bin": "no score"},
+        {"when": "above", "value": 9, "bin": "no score"},
+        {"when": "below", "value": 1, "bin": 2},
+        {"when": "below", "value": 5, "bin": 3},
+        {"when": "otherwise", "bin": 4},
+    ]
+
+
+def points_by_hand(item, value):
+    """As a validator would read the file."""
+    for rule in item["rules"]:
+        point = rule.get("value", math.nan)
+        holds = {"missing": math.isnan(value), "equals": value == point, "below": value < point, "above": value > point}
+        if rule["when"] == "otherwise" or holds.get(rule["when"]):
+            return None if rule["bin"] == "no score" else item["bins"][rule["bin"]]["points"]
+    raise AssertionError("no rule holds")
+
+
+POINTS = st.sampled_from([-9.0, -1.0, 0.0, 0.1, 0.7, 1.0, 30.0])
+
+
+@given(st.sets(POINTS), st.lists(POINTS, unique=True), st.none() | POINTS, st.none() | POINTS)
+def test_following_the_files_rules_by_hand_gives_the_score(cuts, special, low, high):
+    card = card_of(numeric("x", sorted(cuts), special=special, min=low, max=high))
+    (item,) = json.loads(card.to_json())["characteristics"]
+    points = [0.0, *(rule["value"] for rule in item["rules"] if "value" in rule)]
+    values = [math.nan, *points, *(math.nextafter(x, way) for x in points for way in (-99, 99))]
+    expected = [points_by_hand(item, value) for value in values]
+    assert [card.score_one({"x": value})["score"] for value in values] == expected
+    assert [None if pd.isna(x) else x for x in card.score(pd.DataFrame({"x": values}))["score"]] == expected
+
+
+def test_awkward_cards_and_estimates_survive_the_file(load):
+    estimates = numeric("x", [1], log_odds=[0, -0.5, 0.25, 0], std_errors=[0, 0.1, 0.2, 0])
+    for card in (hostile_card(), card_of(estimates, categorical("y", []))):
+        assert load(json.loads(card.to_json())) == card
+    assert b"log_odds" not in hostile_card().to_json() and b"null" not in hostile_card().to_json()
+    with pytest.raises(ValueError, match="each of its 4 bins"):
+        numeric("x", [1], log_odds=[0.5])
+
+
+FORMAT_2 = {
+    "": "method target reading scale characteristics cutoff costs baseline",
+    "target": "column bad good",
+    "reading": "columns id weight date date_format separator decimal encoding sheet missing percent ignore",
+    "scale": "points odds pdo",
+    "characteristics": "name inputs kind reason trend rules bins statistics",
+    "rules": "when value levels bin",
+    "bins": "bin label role points good bad log_odds std_error",
+    "statistics": "chi_square df p_value vif coefficient std_error",
+    "costs": "accept_bad reject_good",
+    "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini",
+}
+
+
+def fields_of(model, key=""):
+    yield key, " ".join(model.model_fields)
+    for name, field in model.model_fields.items():
+        for kind in (field.annotation, *get_args(field.annotation)):
+            if isinstance(kind, type) and issubclass(kind, BaseModel):
+                yield from fields_of(kind, name)
+
+
+def test_the_fields_of_format_2_are_fixed_and_documented():
+    """A new field must be optional and left out when unset. To rename or remove one takes a new format."""
+    assert dict(fields_of(CardRecord)) == FORMAT_2
+    documented = re.findall(r"`(\w+)`", (ROOT / "docs" / "model-file.md").read_text(encoding="utf-8"))
+    assert set(" ".join(FORMAT_2.values()).split()) <= set(documented)

@@ -170,7 +170,7 @@ def points_of(card, *codes):
 )
 def test_the_cards_decimal_mark_holds_whatever_other_rows_use(mark, other, codes):
     card = card_of(numeric("x", [2, 1000]), reading={"decimal": mark})
-    with pytest.warns(UserWarning, match="'1.234' was read with the card's decimal mark"):
+    with pytest.warns(scorecard.ScorecardWarning, match="'1.234' was read with the card's decimal mark"):
         assert scores(card, ["1.234", "1,234", other]) == points_of(card, *codes, 2)
 
 

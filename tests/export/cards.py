@@ -38,7 +38,11 @@ def categorical(name, groups, special=(), **more):
 
 
 def card_of(*characteristics, **more):
-    fields = {"method": "woe", "target": {"column": "y", "bad": 1}, "scale": {"points": 100}} | more
+    fields = {
+        "method": "woe",
+        "target": {"column": "y", "bad": 1},
+        "scale": {"points": 100, "odds": 50, "pdo": 20},
+    } | more
     return Card(characteristics=characteristics, **fields)
 
 

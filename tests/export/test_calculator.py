@@ -72,8 +72,8 @@ def test_a_drop_down_offers_each_category_as_text_and_allows_others(book):
 def test_formulas_use_nothing_newer_than_excel_2016(book):
     formulas = [cell.value for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     since_2007 = (
-        "AND CHAR COUNT EXACT EXP FIND IF IFERROR INDEX ISLOGICAL ISNA ISNUMBER LEFT LEN LOWER MAX MID OR PROPER REPT "
-        "RIGHT SUBSTITUTE SUM SUMPRODUCT TRIM"
+        "AND CHAR COUNT EXACT EXP FIND IF IFERROR INDEX ISLOGICAL ISNA ISNUMBER LEFT LEN LOWER MAX MID NOT OR PROPER "
+        "REPT RIGHT SUBSTITUTE SUM SUMPRODUCT TRIM"
     )
     used = {name for formula in formulas for name in re.findall(r"([\w.]+)\(", formula)}
     assert used - set(since_2007.split()) == {"_xlfn.NUMBERVALUE", "_xlfn.UNICHAR"}

@@ -1,0 +1,28 @@
+"""The training population, with which later rows are compared."""
+
+import numpy as np
+
+from scorecard.columns import Floats
+from scorecard.options import Frozen
+
+
+class Baseline(Frozen):
+    """The training rows at each score, and what the card achieved in development."""
+
+    scores: tuple[int, ...] = ()
+    good: tuple[float, ...] = ()
+    bad: tuple[float, ...] = ()
+    rows: int = 0
+    effective_rows: float = 0.0
+    """How many equally weighted rows would tell as much about a population share."""
+    unit: float = 1.0
+    """The weight that stands for one row."""
+    bad_factor: float = 1.0
+    """What to multiply bad counts by to get the population's mix, where the training file was oversampled."""
+    train_gini: float | None = None
+    test_gini: float | None = None
+
+    @property
+    def population(self) -> Floats:
+        """The weight at each score, in the population's mix."""
+        return np.array(self.good) + self.bad_factor * np.array(self.bad)
