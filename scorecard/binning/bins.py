@@ -132,7 +132,8 @@ class Bins(Caching):
         bins: dict[str, int] = {}
         for rule in self.rules():
             if rule.bin is not None:
-                bins |= {level: rule.bin for level in rule.levels if level not in bins}
+                for level in rule.levels:
+                    bins.setdefault(level, rule.bin)
         return bins
 
     @cached_property

@@ -10,7 +10,8 @@ import numpy as np
 from scorecard.columns import Floats, Ints
 
 Condition = Literal["missing", "not_a_number", "equals", "below", "above", "in", "otherwise"]
-COMPARISONS = {"equals": np.equal, "below": np.less, "above": np.greater}
+COMPARISONS = ("equals", "below", "above")
+_NAN_PLACE, _FIRST_PLACE = 0, 1
 
 
 class Rule(NamedTuple):
@@ -35,10 +36,11 @@ class NumberLookup:
         starts |= {math.nextafter(rule.value, math.inf) for rule in rules if rule.when in ("equals", "above")}
         self._starts = sorted({-math.inf, *starts})
         self._start_array = np.array(self._starts)
-        examples = np.array([math.nan, *self._starts])
-        self._codes = np.zeros(len(examples), np.min_scalar_type(len(examples) + out_of_range))
+        places = _FIRST_PLACE + len(self._starts)
+        self._codes = np.zeros(places, np.min_scalar_type(places + out_of_range))
         for rule in reversed(rules):  # so that an earlier rule overwrites a later one
-            self._codes[_holds(rule, examples)] = out_of_range if rule.bin is None else rule.bin
+            if rule.when != "not_a_number":  # which the parser settles
+                self._codes[self._places(rule)] = out_of_range if rule.bin is None else rule.bin
 
     def codes(self, values: Floats) -> Ints:
         # Counting the starts passed beats a binary search at these sizes. NaN passes none.
@@ -46,12 +48,13 @@ class NumberLookup:
         return self._codes.take(np.add.reduce(passed, axis=0, dtype=self._codes.dtype))
 
     def code(self, value: float) -> int:
-        return self._codes.item(0 if math.isnan(value) else bisect_right(self._starts, value))
+        return self._codes.item(_NAN_PLACE if math.isnan(value) else bisect_right(self._starts, value))
 
-
-def _holds(rule: Rule, numbers: Floats) -> np.ndarray:
-    if rule.when in COMPARISONS:
-        return COMPARISONS[rule.when](numbers, rule.value)
-    if rule.when == "missing":
-        return np.isnan(numbers)
-    return np.full(len(numbers), rule.when == "otherwise")
+    def _places(self, rule: Rule) -> int | slice:
+        """Where a rule holds. A number's place is the count of the starts that it has reached."""
+        if rule.when not in COMPARISONS:
+            return _NAN_PLACE if rule.when == "missing" else slice(None)
+        place = bisect_right(self._starts, rule.value)
+        if rule.when == "below":
+            return slice(_FIRST_PLACE, place)
+        return place if rule.when == "equals" else slice(place + 1, None)

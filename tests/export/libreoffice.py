@@ -17,11 +17,11 @@ Sub Main
     On Error GoTo Failed
     Dim hide(0) As New com.sun.star.beans.PropertyValue
     hide(0).Name = "Hidden" : hide(0).Value = True
-    book = StarDesktop.loadComponentFromURL(folder & "/in.xlsx", "_blank", 0, hide())
-    book.lockControllers()
-    book.addActionLock()
-    calculator = book.Sheets.getByName("Calculator")
-    applicants = book.Sheets.getByName("Applicants")
+    workbook = StarDesktop.loadComponentFromURL(folder & "/in.xlsx", "_blank", 0, hide())
+    workbook.lockControllers()
+    workbook.addActionLock()
+    calculator = workbook.Sheets.getByName("Calculator")
+    applicants = workbook.Sheets.getByName("Applicants")
     entries = calculator.getCellRangeByPosition(1, first, 1, first + size - 1)
     results = calculator.getCellRangeByName("B4:B6")
     notes = calculator.getCellRangeByPosition(5, first, 5, first + size - 1)
@@ -32,12 +32,12 @@ Sub Main
     Next
     Dim kind(0) As New com.sun.star.beans.PropertyValue
     kind(0).Name = "FilterName" : kind(0).Value = "Calc MS Excel 2007 XML"
-    book.storeToURL(folder & "/out.xlsx", kind())
+    workbook.storeToURL(folder & "/out.xlsx", kind())
 Failed:
     Open folder & "/error.txt" For Output As #1
     If Err Then Print #1, "line " & Erl & ": " & Error$
     Close #1
-    book.close(True)
+    workbook.close(True)
 End Sub
 """
 
@@ -61,12 +61,12 @@ class LibreOffice:
 
     def calculate(self, card, rows):
         """score, pd, decision and flags for each row, as the sheet shows them."""
-        book, size = Workbook(), len(card.features)
-        book.active.title = "Applicants"
+        workbook, size = Workbook(), len(card.features)
+        workbook.active.title = "Applicants"
         for number, value in enumerate(rows[card.features].to_numpy(object).ravel(), 1):
-            put(book.active.cell(number, 1), value)
-        add_calculator(book, card)
-        book.save(self.folder / "in.xlsx")
+            put(workbook.active.cell(number, 1), value)
+        add_calculator(workbook, card)
+        workbook.save(self.folder / "in.xlsx")
         (self.folder / "out.xlsx").unlink(missing_ok=True)
         self._run_macro(first=FIRST_ROW - 1, size=size, total=len(rows))
         sheet = load_workbook(self.folder / "out.xlsx", data_only=True)["Applicants"]

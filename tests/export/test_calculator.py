@@ -15,7 +15,7 @@ def office(tmp_path_factory):
 
 
 @pytest.fixture
-def book(hostile, tmp_path):
+def workbook(hostile, tmp_path):
     workbook = Workbook()
     add_calculator(workbook, hostile[0])
     workbook.save(tmp_path / "report.xlsx")
@@ -49,9 +49,9 @@ def test_flags_and_widened_float32s(office):
     assert_same(card, rows, office.calculate(card, rows))
 
 
-def test_the_sheet_is_laid_out_like_the_others(book):
-    sheet = book["Calculator"]
-    assert [(other.title, other.sheet_state) for other in book.worksheets[1:]] == [
+def test_the_sheet_is_laid_out_like_the_others(workbook):
+    sheet = workbook["Calculator"]
+    assert [(other.title, other.sheet_state) for other in workbook.worksheets[1:]] == [
         ("Calculator", "visible"),
         ("Calculator lookup", "hidden"),
     ]
@@ -60,17 +60,17 @@ def test_the_sheet_is_laid_out_like_the_others(book):
     assert (sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToWidth) == (True, 1)
 
 
-def test_a_drop_down_offers_each_category_as_text_and_allows_others(book):
-    choices = book["Calculator"].data_validations.dataValidation[0]
-    cells = [cell for (cell,) in book["Calculator lookup"][choices.formula1.split("!")[1]]]
+def test_a_drop_down_offers_each_category_as_text_and_allows_others(workbook):
+    choices = workbook["Calculator"].data_validations.dataValidation[0]
+    cells = [cell for (cell,) in workbook["Calculator lookup"][choices.formula1.split("!")[1]]]
     assert str(choices.sqref) == f"B{FIRST_ROW}"
     assert [cell.value for cell in cells] == sorted([*LEVELS, "refused"])
     assert {cell.data_type for cell in cells} == {"s"}
     assert not choices.showErrorMessage
 
 
-def test_formulas_use_nothing_newer_than_excel_2016(book):
-    formulas = [cell.value for sheet in book for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
+def test_formulas_use_nothing_newer_than_excel_2016(workbook):
+    formulas = [cell.value for sheet in workbook for row in sheet.iter_rows() for cell in row if cell.data_type == "f"]
     since_2007 = (
         "AND CHAR COUNT EXACT EXP FIND IF IFERROR INDEX ISLOGICAL ISNA ISNUMBER LEFT LEN LOWER MAX MID NOT OR PROPER "
         "REPT RIGHT SUBSTITUTE SUM SUMPRODUCT TRIM"
