@@ -46,7 +46,12 @@ class Distribution:
 
 def quantile_cuts(distribution: Distribution, bins: int) -> tuple[float, ...]:
     """Cuts for at most this many bins of about equal weight; where there are few values, one bin for each."""
-    return _cuts_at(distribution, _nearest_gaps(distribution, bins), bins)
+    return cuts_by_size(distribution, {bins})[bins]
+
+
+def cuts_by_size(distribution: Distribution, sizes: set[int]) -> dict[int, tuple[float, ...]]:
+    """The quantile cuts for each of several numbers of bins, which is quicker than for one at a time."""
+    return _cuts_at(distribution, {bins: _nearest_gaps(distribution, bins) for bins in sizes})
 
 
 def candidate_cuts(distribution: Distribution, bins: int) -> tuple[float, ...]:
@@ -54,7 +59,7 @@ def candidate_cuts(distribution: Distribution, bins: int) -> tuple[float, ...]:
     gaps = _nearest_gaps(distribution, bins)
     heavy = np.flatnonzero(np.round(np.diff(distribution.below, prepend=0), 10) >= 2 / bins)
     gaps = np.union1d(gaps, np.append(heavy - 1, heavy))
-    return _cuts_at(distribution, gaps[(gaps >= 0) & (gaps < len(distribution.values) - 1)], bins)
+    return _cuts_at(distribution, {bins: gaps[(gaps >= 0) & (gaps < len(distribution.values) - 1)]})[bins]
 
 
 def _nearest_gaps(distribution: Distribution, bins: int) -> Ints:
@@ -68,18 +73,23 @@ def _nearest_gaps(distribution: Distribution, bins: int) -> Ints:
     return np.unique(np.where(lower_is_nearer, upper - 1, upper))
 
 
-def _cuts_at(distribution: Distribution, gaps: Ints, bins: int) -> tuple[float, ...]:
-    if not len(gaps):
-        return ()
+def _cuts_at(distribution: Distribution, gaps_by_size: dict[int, Ints]) -> dict[int, tuple[float, ...]]:
+    bins = np.array([size for size, gaps in gaps_by_size.items() for _ in range(len(gaps))])
+    if not len(bins):
+        return dict.fromkeys(gaps_by_size, ())
+    gaps = np.concatenate(list(gaps_by_size.values()))
     values, below = distribution.values, distribution.below
     pinned = (np.maximum(distribution.share(gaps), distribution.share(gaps + 1)) >= _HEAVY) | (len(values) <= bins)
-    leeway = min(_LEEWAY, 0.2 / bins) + 1e-11
+    leeway = np.minimum(_LEEWAY, 0.2 / bins) + 1e-11
     first = np.where(pinned, gaps, np.searchsorted(below, below[gaps] - leeway))
     last = np.where(pinned, gaps, np.searchsorted(below, below[gaps] + leeway, side="right") - 1)
-    cuts = np.sort(short_decimals(values[first], values[np.minimum(last + 1, len(values) - 1)], values[gaps + 1]))
-    # Two cuts in one gap would leave a bin with no rows.
-    distinct = np.unique(np.searchsorted(values, cuts), return_index=True)[1]
-    return tuple(cuts[distinct].tolist())
+    cuts = short_decimals(values[first], values[np.minimum(last + 1, len(values) - 1)], values[gaps + 1])
+    return {size: _one_in_each_gap(np.sort(cuts[bins == size]), values) for size in gaps_by_size}
+
+
+def _one_in_each_gap(cuts: Floats, values: Floats) -> tuple[float, ...]:
+    """Two cuts in one gap would leave a bin with no rows."""
+    return tuple(cuts[np.unique(np.searchsorted(values, cuts), return_index=True)[1]].tolist())
 
 
 def short_decimals(above: Floats, up_to: Floats, near: Floats) -> Floats:

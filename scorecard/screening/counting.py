@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
-from scorecard.binning.quantile import Distribution, quantile_cuts
+from scorecard.binning.quantile import Distribution, cuts_by_size
 from scorecard.binning.special import suspected_codes
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Text
@@ -53,11 +53,11 @@ def profile(name: str, sample: Chunk, settings: Settings, sizes: set[int]) -> Pr
         return _text_profile(name, column, feature)
     special = numeric_codes(feature.special)
     distribution = Distribution.of(column, sample.weight, special)
-    cuts = {size: quantile_cuts(distribution, size) for size in sizes}
+    cuts = cuts_by_size(distribution, sizes)
     grid = Bins(kind="numeric", cuts=sorted(set().union(*cuts.values())), special=special)
     filled = len(column) - int(np.count_nonzero(np.isnan(column) | np.isin(column, special)))
     codes = suspected_codes(distribution, filled)
-    real = ~np.isin(distribution.values, codes)
+    real = ~np.isin(distribution.values, codes) if codes else slice(None)  # a slice copies nothing
     dates = dates_in_numbers(name, distribution.values[real], np.diff(distribution.below, prepend=0)[real])
     identifier = "" if dates else identifying_numbers(name, distribution.values, filled)
     return Profile(grid, cuts, codes, identifier, dates, protected_by_name(name))

@@ -54,7 +54,7 @@ def leak_in_levels(counts: Floats, labels: list[str]) -> str:
 
 def leak_in_numbers(column: Floats, bad: Mask, weight: Floats | None, special: tuple[float, ...]) -> str:
     """The leak in words, or nothing. It goes by single values, which no choice of bins can hide."""
-    if bad.sum() < _LEAST_BADS or bad.all():
+    if not _LEAST_BADS <= np.count_nonzero(bad) < len(bad):
         return ""
     places = np.flatnonzero(~bad), np.flatnonzero(bad)  # several times quicker to take by than a mask
     sides = [_running(column.take(rows), None if weight is None else weight.take(rows)) for rows in places]

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import scorecard
-from scorecard.binning.quantile import short_decimals
+from scorecard.binning.quantile import Distribution, cuts_by_size, short_decimals
 from scorecard.screening.feature import band_of
 from tests.books import counted, loans, three_values
 
@@ -158,3 +158,8 @@ def test_iv_is_shown_at_other_numbers_of_bins():
         assert summary.loc["debt", f"iv_{bins}_bins"] == approx(
             screen(loans(), screening={"bins": bins}).summary.loc["debt", "iv"]
         )
+
+
+def test_cuts_for_several_sizes_at_once_are_each_sizes_own():
+    distribution = Distribution.of(np.arange(1000.0), None)
+    assert cuts_by_size(distribution, {1, 2, 5}) == {1: (), 2: (500,), 5: (200, 400, 600, 800)}
