@@ -50,7 +50,7 @@ def check_folder(output: Path, command: Command | None) -> None:
 def publish(draft: Path, *, latest: bool) -> Path:
     """Gives a finished draft its name. One lock covers the name and `latest`, so that is always the newest."""
     flush(draft)
-    with draft_folder(draft.parent) as scratch, locked(draft.parent):
+    with draft_folder(draft.parent) as scratch, locked(draft.with_name(f".{LATEST}")):
         check_folder(draft.parent, _written_by(draft))
         stamp = f"{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}"
         names = (stamp if number == 1 else f"{stamp}-{number:02}" for number in count(1))

@@ -7,44 +7,34 @@ the system drops that lock when the writer dies, so a draft that is not locked i
 import os
 import secrets
 import shutil
-import sys
-import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from scorecard.errors import OutputError
 
 _DRAFT = ".scorecard-partial-"
 # Our own locks last milliseconds. One held longer is another program's, and must not hang an unwatched job.
 _WAIT_SECONDS = 3
-# Where there are no locks, only age can tell a leftover.
-_ABANDONED_SECONDS = 7 * 24 * 3600
 
 
 @contextmanager
-def locked(folder: Path, *, wait: bool = True) -> Iterator[bool | None]:
-    """Gives True if the lock was taken, False if another process has it, and None if this system has no locks."""
-    if sys.platform == "win32":
-        yield None
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
+def locked(path: Path, wait_seconds: float = _WAIT_SECONDS) -> Iterator[bool]:
+    """Holds the lock file `PATH.lock`, which is removed at the end. Gives whether the lock could be taken."""
+    lock = FileLock(f"{path}.lock")
+    with suppress(OSError):
+        lock.acquire(timeout=wait_seconds)
     try:
-        deadline, taken = time.monotonic() + _WAIT_SECONDS * wait, None
-        while True:
-            try:
-                fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                taken = True
-            except OSError as error:
-                taken = False if isinstance(error, BlockingIOError) else None
-            if taken is not False or time.monotonic() >= deadline:
-                break
-            time.sleep(0.01)
-        yield taken
+        yield lock.is_locked
     finally:
-        os.close(descriptor)
+        if lock.is_locked:
+            # Removed while it is held, so that a waiting process starts again on a new file. Windows refuses this,
+            # and there filelock removes it.
+            with suppress(OSError):
+                Path(lock.lock_file).unlink()
+            lock.release()
 
 
 @contextmanager
@@ -52,18 +42,17 @@ def draft_folder(parent: Path) -> Iterator[Path]:
     """An empty folder in `parent`, removed at the end unless it was renamed."""
     draft = parent / f"{_DRAFT}{secrets.token_hex(6)}"
     try:
-        with ExitStack() as stack:
-            parent.mkdir(parents=True, exist_ok=True)
-            with locked(parent):  # so that no one takes the new draft for a leftover before it is locked
-                _clear_leftovers(parent)
+        parent.mkdir(parents=True, exist_ok=True)
+        _clear_leftovers(parent)
+        with locked(draft):  # before the draft exists, so that no one takes it for a leftover
+            try:
                 draft.mkdir()
-                stack.enter_context(locked(draft))
-            yield draft
+                yield draft
+            finally:
+                shutil.rmtree(draft, ignore_errors=True)
     except OSError as error:
         reason = error.strerror or error
         raise OutputError(f"Can't write in {parent}: {reason}. Nothing that was there has changed.") from None
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager
@@ -93,7 +82,7 @@ def flush(folder: Path) -> None:
 
 
 def _clear_leftovers(parent: Path) -> None:
-    for draft in parent.glob(f"{_DRAFT}*"):
-        with suppress(OSError), locked(draft, wait=False) as taken:
-            if taken or (taken is None and time.time() - draft.stat().st_mtime > _ABANDONED_SECONDS):
-                shutil.rmtree(draft)
+    for draft in filter(Path.is_dir, parent.glob(f"{_DRAFT}*")):
+        with locked(draft, wait_seconds=0) as abandoned:
+            if abandoned:
+                shutil.rmtree(draft, ignore_errors=True)

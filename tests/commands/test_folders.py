@@ -1,13 +1,15 @@
 import json
 import os
 import shutil
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
 from pipelines.folders import check_output, latest_run, publish
 from scorecard.errors import ConfigError, StaleLatestError
-from scorecard.files import draft_folder
+from scorecard.files import draft_folder, locked
 from scorecard.report.folder import write_summary
 from tests.books import ROOT, loans
 
@@ -101,3 +103,25 @@ def test_no_command_takes_over_the_latest_of_another(config_for, command, tmp_pa
             result = command(other, *lines[other], "--out", tmp_path / owner)
             assert (result.exit_code, result.stdout) == (2, "") and f"`scorecard {owner}`" in result.stderr
         assert set((tmp_path / owner).iterdir()) == before
+
+
+def test_a_dead_draft_is_cleared_and_a_live_one_is_not(tmp_path):
+    (dead := tmp_path / ".scorecard-partial-dead").mkdir()
+    with draft_folder(tmp_path) as live, draft_folder(tmp_path):
+        assert live.is_dir() and not dead.exists()
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_lock_has_one_holder_at_a_time_though_its_file_is_removed(tmp_path):
+    holders = []
+
+    def holders_seen(_):
+        with locked(tmp_path / "x", wait_seconds=30):
+            holders.append(1)
+            time.sleep(0.001)
+            seen = len(holders)
+            holders.pop()
+        return seen
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(holders_seen, range(200))) == {1}

@@ -37,8 +37,9 @@ def test_a_kill_while_writing_damages_nothing_and_the_next_run_clears_up(config,
         assert victim.poll() is None
         time.sleep(0.002)
     victim.send_signal(how)
-    victim.communicate(timeout=30)  # returns only when the painting process has gone too
-    assert contents(latest(config)) == before and len(runs(config)) == (2 if how == signal.SIGKILL else 1)
+    victim.communicate(timeout=30)  # returns only when the process that draws the plots has gone too
+    assert contents(latest(config)) == before
+    assert len(runs(config)) == (3 if how == signal.SIGKILL else 1)  # a draft and its lock are left
     assert command("run", config).exit_code == 0
     assert [{path.name for path in run.iterdir()} for run in runs(config)] == [WHOLE, WHOLE]
 
