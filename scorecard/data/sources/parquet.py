@@ -20,13 +20,14 @@ from scorecard.wording import listed
 
 _PARTITION_ROWS = 500_000
 _PANDAS_INDEX = "__index_level_"
-_NO_FOLDER_VALUE = "__HIVE_DEFAULT_PARTITION__"
 # What marks the top folder of a table that keeps its deleted and superseded rows in files beside the current ones.
-_TABLE_MARKS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
+_TABLE_SIGNS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
 
 
 @dataclass(frozen=True)
 class _File:
+    """One Parquet file: its columns by `name_key`, the values that its folders give, and its row groups' sizes."""
+
     path: Path
     title: str
     fields: dict[str, pa.Field]
@@ -36,7 +37,7 @@ class _File:
 
 @dataclass(frozen=True)
 class _RowGroups:
-    """Reads one column at a time, in whatever process asks."""
+    """Some row groups of a file. It reads one column at a time, in whatever process asks."""
 
     file: _File
     groups: list[int]
@@ -51,6 +52,8 @@ class _RowGroups:
 
 
 class ParquetSource(Source):
+    """A Parquet file or a folder of them."""
+
     typed = True
 
     def __init__(self, path: Path) -> None:
@@ -60,7 +63,8 @@ class ParquetSource(Source):
         paths = sorted(map(Path, dataset.files))
         if not paths:
             raise DataError(f"The folder {path} holds no Parquet files.")
-        folders = _folder_columns([file.relative_to(path).parts[:-1] for file in paths])
+        with _explained(path):
+            folders = _folder_columns([file.relative_to(path) for file in paths])
         self.files = [
             _describe(file, path, {name_key(name): values[number] for name, values in folders.items()})
             for number, file in enumerate(paths)
@@ -109,30 +113,32 @@ def _refuse_versioned_table(path: Path) -> None:
     """The path may be such a table, lie inside one or hold one."""
     inside = [Path(folder) for folder, _, _ in os.walk(path)]
     for folder in (*inside, *path.resolve().parents):
-        for kind, mark in _TABLE_MARKS.items():
-            if any(folder.glob(mark)):
+        for kind, sign in _TABLE_SIGNS.items():
+            if any(folder.glob(sign)):
                 raise DataError(
                     f"{folder} is a table in {kind} format, whose files also hold deleted and superseded rows. "
                     "Export its current rows as plain Parquet, to a place outside that folder."
                 )
 
 
-def _folder_columns(folders: list[tuple[str, ...]]) -> dict[str, list[Any]]:
-    """Each file's value of each key in folders such as year=2024. Arrow's own reading would make branch=007 a 7."""
-    split = [[part.partition("=") for part in parts] for parts in folders]
-    pairs = [{unquote(key): unquote(value) for key, equals, value in parts if equals} for parts in split]
-    names = dict.fromkeys(name for found in pairs for name in found)
-    return {name: _typed([found.get(name, _NO_FOLDER_VALUE) for found in pairs]) for name in names}
+def _folder_columns(files: list[Path]) -> dict[str, list[Any]]:
+    """Each file's value of each key in folders such as year=2024."""
+    folders = [folder for file in files for folder in file.parts[:-1]]
+    names = dict.fromkeys(unquote(folder.partition("=")[0]) for folder in folders if "=" in folder)
+    # Every key is declared as text: left to infer the types, Arrow would make branch=007 a 7.
+    hive = ds.HivePartitioning(pa.schema([(name, pa.string()) for name in names]))
+    found = [ds.get_partition_keys(hive.parse(file.as_posix())) for file in files]
+    return {name: _typed([values.get(name) for values in found]) for name in names}
 
 
-def _typed(texts: list[str]) -> list[Any]:
+def _typed(texts: list[str | None]) -> list[Any]:
     """Numbers, if each is written as a program writes a number."""
-    known = set(texts) - {_NO_FOLDER_VALUE}
+    known = {text for text in texts if text is not None}
     try:
         numeric = all(text in (number_label(float(text)), repr(float(text))) for text in known)
     except ValueError:
         numeric = False
-    return [None if text not in known else float(text) if numeric else text for text in texts]
+    return [float(text) if numeric and text else text for text in texts]
 
 
 def _describe(path: Path, root: Path, values: dict[str, Any]) -> _File:
