@@ -100,7 +100,8 @@ class Scorer:
         self._warn_of_doubt(sum((decimal_hints for _, decimal_hints in scored), DecimalHints()))
         tables = [table for table, _ in scored]
         table = pa.concat_tables(tables or [self.results([np.empty(0, int)] * len(self.items), reasons=reasons)])
-        return table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get).set_axis(frame.index)
+        scores = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
+        return scores.set_axis(frame.index) if isinstance(frame, pd.DataFrame) else scores
 
     def score_one(self, applicant: Mapping[str, Any], *, reasons: bool) -> dict[str, Any]:
         absent: list[str] = []

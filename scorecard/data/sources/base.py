@@ -14,11 +14,15 @@ from scorecard.limits import MAX_COLUMNS
 from scorecard.wording import listed, suggestion
 
 UNNAMED = "Unnamed: "
+PANDAS_INDEX = "__index_level_"
 
 
 @dataclass(frozen=True)
 class Batch:
-    """`read` takes a column's `name_key`. `places` numbers the rows as the user would, after the word in `where`."""
+    """Some rows of a source, not yet parsed.
+
+    `read` takes a column's `name_key`. `places` numbers the rows as the user would, after the word in `where`.
+    """
 
     read: Callable[[str], pa.Array]
     places: Ints | range

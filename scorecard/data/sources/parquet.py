@@ -13,13 +13,12 @@ import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 
 from scorecard.data.parsing.arrow import is_date, is_number, is_text
-from scorecard.data.sources.base import Batch, Source, batch_rows
+from scorecard.data.sources.base import PANDAS_INDEX, Batch, Source, batch_rows
 from scorecard.errors import DataError
 from scorecard.labels import name_key, number_label
 from scorecard.wording import listed
 
 _PARTITION_ROWS = 500_000
-_PANDAS_INDEX = "__index_level_"
 # What marks the top folder of a table that keeps its deleted and superseded rows in files beside the current ones.
 _TABLE_SIGNS = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
 
@@ -70,7 +69,7 @@ class ParquetSource(Source):
             for number, file in enumerate(paths)
         ]
         _check_alike(self.files)
-        stored = [name for name in dataset.schema.names if not name.startswith(_PANDAS_INDEX)]
+        stored = [name for name in dataset.schema.names if not name.startswith(PANDAS_INDEX)]
         super().__init__(path.name, stored + [name for name in folders if name_key(name) not in self.files[0].fields])
 
     def estimated_rows(self) -> int:
@@ -144,7 +143,7 @@ def _typed(texts: list[str | None]) -> list[Any]:
 def _describe(path: Path, root: Path, values: dict[str, Any]) -> _File:
     with _explained(path), _open(path) as reader:
         fields = {
-            name_key(field.name): field for field in reader.schema_arrow if not field.name.startswith(_PANDAS_INDEX)
+            name_key(field.name): field for field in reader.schema_arrow if not field.name.startswith(PANDAS_INDEX)
         }
         rows = [reader.metadata.row_group(group).num_rows for group in range(reader.num_row_groups)]
     return _File(path.absolute(), str(path.relative_to(root)) if root.is_dir() else path.name, fields, values, rows)
