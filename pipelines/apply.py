@@ -10,6 +10,7 @@ from pipelines.folders import check_output
 from pipelines.inputs import open_engine, open_scoring_input, rescoring
 from pipelines.terminal import left_out, progress, say
 from scorecard.card.card import Card, load, model_file
+from scorecard.data.schema import describe_failures
 from scorecard.data.scoring_input import ScoringInput
 from scorecard.engines.local import Engine
 from scorecard.errors import ConfigError, DataError
@@ -35,11 +36,13 @@ def apply(model: Path, data: Path, out: Path, changes: Sequence[str], *, max_psi
     if settings.data.id and not job.id:
         notes.append(f"The file has no id column {settings.data.id}, so the scores are in file order with no id.")
     say([*job.scored.summary(card), *notes, f"Scores: {out}"])
-    say(problems, error=True)
+    say([*problems, *describe_failures(job.scored.failures)], error=True)
     return not problems
 
 
 class _Job:
+    """The scoring of one file. `scored` counts the rows so far."""
+
     def __init__(self, card: Card, scoring_input: ScoringInput, most_rows: int | None) -> None:
         self.card, self.scoring_input, self.most_rows = card, scoring_input, most_rows
         self.id = scoring_input.optional(scoring_input.reading.id)

@@ -7,10 +7,11 @@ from pipelines.folders import LATEST, check_folder, check_output, publish
 from pipelines.inputs import file_record, open_engine, open_scoring_input, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.card.card import load, model_file
+from scorecard.data.schema import describe_failures
 from scorecard.errors import ConfigError
 from scorecard.files import draft_folder, real
 from scorecard.findings import stops
-from scorecard.monitoring.result import monitor
+from scorecard.monitoring.counting import monitor
 from scorecard.report.monitor.folder import write_monitoring
 from scorecard.report.monitor.report import headline, monitor_plots
 from scorecard.report.plots.renderer import PlotRenderer
@@ -57,5 +58,6 @@ def run_monitor(
         ]
     )
     if problems:
-        say([*problems, f"The report is written, but {LATEST} was not moved."], error=True)
+        invalid = describe_failures(result.failures)
+        say([*problems, *invalid, f"The report is written, but {LATEST} was not moved."], error=True)
     return not problems

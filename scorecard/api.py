@@ -15,7 +15,8 @@ from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.result import RunResult, develop_dataset
 from scorecard.evaluation.review import review
 from scorecard.findings import by_level
-from scorecard.monitoring import result as monitoring
+from scorecard.monitoring import counting
+from scorecard.monitoring.result import Monitoring
 from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO, MONITOR_MAX_PSI
 from scorecard.screening.screen import Screening, screen_table
 from scorecard.wording import listed
@@ -151,7 +152,7 @@ def monitor(
     min_gini_ratio: float = MIN_GINI_RATIO,
     max_odds_ratio: float = MAX_ODDS_RATIO,
     date: str | None = None,
-) -> monitoring.Monitoring:
+) -> Monitoring:
     """Do all that `scorecard monitor` does: compare new rows with those that the card was fitted on.
 
     Parameters
@@ -184,7 +185,7 @@ def monitor(
         source.require([date], "Check date=.")
         reading = reading.model_copy(update={"date": date})
     rows = ScoringInput.of(source, reading, card.features)
-    return monitoring.monitor(
+    return counting.monitor(
         card, rows, LocalEngine(), max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio
     )
 

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandera.pandas as pandera
 import pyarrow as pa
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
@@ -26,7 +27,7 @@ BLANK, INDETERMINATE, WEIGHTLESS = "blank outcome", "indeterminate outcome", "ze
 
 
 class Keys(NamedTuple):
-    """All that leaves a chunk for each row. `ids` is 0 where a row has none."""
+    """What the split needs to know of each row. `ids` is 0 where a row has none."""
 
     hashes: Hashes
     content: Hashes
@@ -40,6 +41,8 @@ class Keys(NamedTuple):
 
 @dataclass(frozen=True)
 class ScanResult:
+    """What a scan learned of its rows. The results of batches add up to that of the file."""
+
     type_stats: dict[str, TypeStats]
     outcomes: Counter[str]
     left_out: dict[str, int]
@@ -71,14 +74,14 @@ def scan(batch: Batch, plan: ParsePlan, *, keep: bool, check: bool = True) -> tu
     batch, bad, other = batch.take(np.flatnonzero(used)), outcomes.bad[used], other[used]
 
     reader = _Reader(batch, plan, keep)
-    reader.note(plan.target.column, bad.astype(float), np.flatnonzero(other), ruled=True)
+    reader.check(plan.target.column, schema.outcome_column(), np.where(other, np.nan, bad), np.flatnonzero(other))
     reader.hashes.add(plan.target.column, hash_numbers(plan.target.column, bad.astype(float)), content=False)
     for name in plan.types:
         reader.read_feature(name)
     for name in plan.ignored:
         reader.hash_ignored(name)
     weight, ids, days = reader.read_weight(), reader.read_id(), reader.read_date()
-    failures = schema.validate(batch, reader.ruled, reader.strays, settings) if check else {}
+    failures = schema.validate(batch, reader.rules, reader.checked, reader.strays) if check else {}
 
     chunk = Chunk(reader.kept.__getitem__ if keep else partial(plan.parse, batch), bad, weight)
     keys = Keys(reader.hashes.whole, reader.hashes.content, bad, ids, weight)
@@ -100,29 +103,35 @@ def _numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat)
 
 
 class _Reader:
+    """The parser of one batch's columns. It gathers their hashes, type statistics and schema as it goes."""
+
     def __init__(self, batch: Batch, plan: ParsePlan, keep: bool) -> None:
         self.batch, self.plan, self.keep = batch, plan, keep
         self.data = plan.settings.data
         self.hashes = RowHashes(len(batch))
         self.kept: dict[str, Column] = {}
-        self.ruled: dict[str, Column] = {}
+        self.rules: dict[str, pandera.Column] = {}
+        self.checked: dict[str, Column] = {}
         self.strays: dict[str, Ints] = {}
         self.type_stats: dict[str, TypeStats] = {}
 
-    def note(self, name: str, column: Column, strays: Ints | None = None, *, ruled: bool = False) -> None:
-        if self.keep and name != self.plan.target.column:
+    def check(self, name: str, rules: pandera.Column, column: Column, strays: Ints) -> None:
+        self.rules[name], self.checked[name], self.strays[name] = rules, column, strays
+
+    def _add_feature(self, name: str, column: Column, strays: Ints) -> None:
+        if self.keep:
             self.kept[name] = column
-        if strays is not None and len(strays):
-            self.strays[name] = strays
-        if ruled or name in self.strays:
-            self.ruled[name] = column
+        feature = self.plan.settings.feature(name)
+        if len(strays) or (feature.min, feature.max, feature.values) != (None, None, None):
+            numeric = not isinstance(column, Text)
+            rules = schema.feature_column(feature.min, feature.max, feature.special, feature.values, numeric=numeric)
+            self.check(name, rules, column, strays)
 
     def read_feature(self, name: str) -> None:
         raw, number_format = self.batch.column(name), self.plan.number_format
-        ruled = schema.has_rules(self.plan.settings.feature(name))
         if self.plan.types[name] == "numeric":
             numbers = parse_numbers(raw, number_format)
-            self.note(name, numbers.values, numbers.strays, ruled=ruled)
+            self._add_feature(name, numbers.values, numbers.strays)
             self._hash_numbers(name, numbers.values)
             self.type_stats[name] = _numeric_stats(raw, numbers, number_format)
             return
@@ -133,7 +142,7 @@ class _Reader:
         self._hash_categories(name, raw, text)
         self.type_stats[name] = of_categories(raw, text, number_format)
         if self.plan.types[name] == "categorical":
-            self.note(name, text, ruled=ruled)
+            self._add_feature(name, text, np.empty(0, int))
 
     def hash_ignored(self, name: str) -> None:
         """Such a column is read for the split alone, which must not change when it is ignored."""
@@ -155,7 +164,7 @@ class _Reader:
         if not self.data.weight:
             return None
         numbers = parse_numbers(self.batch.column(self.data.weight), self.plan.number_format)
-        self.ruled[self.data.weight] = numbers.values
+        self.check(self.data.weight, schema.weight_column(), numbers.values, numbers.strays)
         self.type_stats[self.data.weight] = TypeStats(decimal_hints=numbers.decimal_hints)
         return numbers.values
 
@@ -171,6 +180,9 @@ class _Reader:
             return set()
         raw = self.batch.column(self.data.date)
         dates = parse_dates(raw, self.plan.date_format, self.data.missing)
-        self.note(self.data.date, dates.values, dates.strays, ruled=True)
+        rules = schema.date_column(required=bool(self.plan.settings.evaluation.test_from))
+        self.check(self.data.date, rules, dates.values, dates.strays)
+        if self.keep:
+            self.kept[self.data.date] = dates.values
         self.hashes.add(self.data.date, hash_numbers(self.data.date, dates.values), content=False)
         return distinct_days(raw, self.data.missing)

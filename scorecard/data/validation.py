@@ -1,4 +1,4 @@
-"""Whether a surveyed file can be used, and what its reader should know about it."""
+"""Whether a scanned file can be used, and what its reader should know about it."""
 
 import math
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ def check_settings(settings: Settings, kinds: Mapping[str, Kind]) -> None:
     for name, feature in settings.features.items():
         for key in ("special", "values") if kinds.get(name) == "numeric" else ():
             labels = getattr(feature, key) or ()
-            if words := [label for label in labels if not _is_finite(label)]:
+            if words := [label for label in labels if not math.isfinite(schema.as_number(label))]:
                 raise ConfigError(
                     f"features.{name}.{key} has {shown(words[0])}, but {name} is numeric. "
                     "List words that mean no value under data.missing."
@@ -36,11 +36,9 @@ def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
         numeric = [name for name in found.type_stats if plan.types.get(name, "numeric") == "numeric"]
         refuse_ambiguous(source.title, {name: found.type_stats[name].decimal_hints for name in numeric})
     values = f"The values found are {describe(found.outcomes)}."
-    advice = {
+    advice = schema.ADVICE | {
         schema.NOT_A_NUMBER: "Mend the values, list those that mean no value under data.missing, "
         "or set features.{name}.type to categorical.",
-        schema.NOT_A_WEIGHT: "Give every row a weight; 0 leaves a row out.",
-        schema.NOT_A_DATE: 'Mend the values, or set data.date_format, such as "%d/%m/%Y".',
         schema.OTHER_OUTCOME: f"{values} Set target.bad and target.good to those that count; others are then left out.",
     }
     problems = _absent(source, plan) + _absent_class(plan, found, values)
@@ -98,10 +96,3 @@ def data_findings(plan: ParsePlan, found: ScanResult, left_out: Mapping[str, int
                 )
                 findings.append(Finding("read_as_categories", text, name))
     return findings
-
-
-def _is_finite(label: str) -> bool:
-    try:
-        return math.isfinite(float(label))
-    except ValueError:
-        return False

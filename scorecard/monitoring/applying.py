@@ -11,12 +11,14 @@ from scorecard.card.scorer import Scorer
 from scorecard.data.parsing.arrow import is_text
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat
+from scorecard.data.schema import Failures
 from scorecard.data.sources.base import Batch
 from scorecard.engines.local import total
 from scorecard.evaluation.counts import BinAndScoreCounts, Observed, count_rows, rare_in_batch
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding, by_level
 from scorecard.monitoring.alerts import input_alerts
+from scorecard.monitoring.validation import invalid_values
 from scorecard.wording import counted
 
 
@@ -26,6 +28,7 @@ class Scored:
 
     row_counts: BinAndScoreCounts
     decimal_hints: dict[str, DecimalHints]
+    failures: Failures
 
     def __add__(self, other: "Scored") -> "Scored":
         return Scored(**total([vars(self), vars(other)]))
@@ -58,10 +61,13 @@ def score_batch(
         for item, each, codes in zip(scorer.items, scorer.tables, coded.codes, strict=True):
             column = pa.array(each.points.take(codes).astype(np.int64), mask=codes >= item.bins.size)
             table = table.append_column(f"points_{item.name}", column)
-    table = _with_id(table, id_column, _ids(batch.column(id_column)) if id_column else None)
+    if id_column:
+        heading = f"{id_column}_id" if id_column in table.column_names else id_column
+        table = table.add_column(0, heading, _ids(batch.column(id_column)))
     no_outcome = np.zeros(len(table), bool)
     rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, number_format))
-    return table, Scored(count_rows(scorer, rows), coded.decimal_hints)
+    failures = invalid_values(batch, scorer, coded.codes, number_format)
+    return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures)
 
 
 def _ids(raw: pa.Array) -> pa.Array:
@@ -70,7 +76,3 @@ def _ids(raw: pa.Array) -> pa.Array:
     if is_text(raw.type) or pa.types.is_integer(raw.type):
         return pc.utf8_trim_whitespace(raw.cast(pa.string()))
     return parse_categories(raw).decode()
-
-
-def _with_id(table: pa.Table, name: str | None, ids: pa.Array | None) -> pa.Table:
-    return table.add_column(0, f"{name}_id" if name in table.column_names else name, ids) if name else table

@@ -3,32 +3,24 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from scorecard.card.card import Card
-from scorecard.columns import Floats
-from scorecard.data.parsing.dates import DateFormat, distinct_days, find_format, parse_dates
-from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers
-from scorecard.data.parsing.outcomes import describe, read_outcomes
-from scorecard.data.scoring_input import ScoringInput
-from scorecard.data.sources.base import Batch
-from scorecard.engines.local import Engine, total
-from scorecard.errors import DataError
+from scorecard.data.parsing.outcomes import describe
+from scorecard.data.schema import Failures
 from scorecard.evaluation.bands import Calibration, calibrate
-from scorecard.evaluation.counts import BinAndScoreCounts, Observed, by_period, count_by_month, rare_in_batch
+from scorecard.evaluation.counts import BinAndScoreCounts
 from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
 from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
 from scorecard.findings import Finding, by_level
 from scorecard.monitoring.alerts import gini_alert, input_alerts, pd_alert
-from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO
-from scorecard.wording import counted, listed, shown
+from scorecard.wording import counted, listed
 
 _RESAMPLES = 200
 
@@ -62,6 +54,8 @@ class Monitoring:
     """The rows with each of the target's values."""
     other: int
     """The rows that were neither bad, good nor blank."""
+    failures: Failures
+    """The values that cost rows their score, with their places."""
     max_psi: float
     min_gini_ratio: float
     max_odds_ratio: float
@@ -69,6 +63,10 @@ class Monitoring:
     @cached_property
     def drift(self) -> Drift:
         return measure_drift(self.card, self.row_counts)
+
+    @cached_property
+    def period_drift(self) -> dict[str, Drift]:
+        return {period: measure_drift(self.card, row_counts) for period, row_counts in self.periods.items()}
 
     @cached_property
     def performance(self) -> Performance | None:
@@ -143,15 +141,15 @@ class Monitoring:
     def _period_findings(self) -> Iterator[Finding]:
         """Shifts that the whole file's PSI hides."""
         known, periods = {shift.name for shift in self.breaches}, defaultdict(list)
-        for period, row_counts in self.periods.items():
-            for shift in measure_drift(self.card, row_counts).shifts:
+        for period, drift in self.period_drift.items():
+            for shift in drift.shifts:
                 if shift.exceeds(self.max_psi) and shift.name not in known:
                     periods[shift.name].append(period)
         for name, when in periods.items():
             yield Finding("period_shifted", f"PSI is above {self.max_psi:g} in {listed(when)}.", name)
 
     def _outcome_findings(self) -> Iterator[Finding]:
-        # One value alone, such as Current, is a book too young for outcomes. Several are outcomes under new labels.
+        # One value alone, such as Current, means loans too young for outcomes. Several are outcomes under new labels.
         if self.other and len(self.outcomes) > 1 and not self.row_counts.outcomes.weight.any():
             text = (
                 f"No outcome is bad ({listed(self.card.target.bad)}) or good, so Gini and the PDs were not checked. "
@@ -178,81 +176,3 @@ class Monitoring:
             yield Finding("one_class", "The known outcomes are all of one class, so there is no Gini.")
         if self.calibration:
             yield from calibration_findings(self.calibration)
-
-
-def monitor(
-    card: Card,
-    scoring_input: ScoringInput,
-    engine: Engine,
-    max_psi: float,
-    *,
-    min_gini_ratio: float = MIN_GINI_RATIO,
-    max_odds_ratio: float = MAX_ODDS_RATIO,
-) -> Monitoring:
-    source, date = scoring_input.source, scoring_input.optional(scoring_input.reading.date)
-    form = None
-    if date:
-        days = engine.run(
-            partial(_days, name=date, missing=scoring_input.number_format.missing), source.work_for(engine, [date])
-        )
-        form = find_format(date, set().union(*days), scoring_input.reading.date_format)
-    target, weight = scoring_input.optional(card.target.column), scoring_input.optional(scoring_input.reading.weight)
-    counter = _Counter(card, source.title, scoring_input.number_format, target, weight, date, form)
-    names = [*card.features, *filter(None, (target, weight, date))]
-    results = list(engine.run(counter, source.work_for(engine, names)))
-    if not results:
-        raise DataError(f"{source.title} has no rows of data.")
-    monthly, decimal_hints, outcomes, other = total(results)
-    scoring_input.check(decimal_hints)
-    row_counts = total(monthly.values())
-    if not row_counts.weight:
-        raise DataError(f"{source.title}: every weight in {weight} is 0.")
-    periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
-    return Monitoring(card, row_counts, periods, outcomes, other, max_psi, min_gini_ratio, max_odds_ratio)
-
-
-def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
-    return distinct_days(batch.column(name), missing)
-
-
-@dataclass(frozen=True)
-class _Counter:
-    card: Card
-    title: str
-    number_format: NumberFormat
-    target: str | None
-    weight: str | None
-    date: str | None
-    form: DateFormat | None
-
-    def __call__(self, batch: Batch) -> tuple[dict[int, BinAndScoreCounts], dict[str, DecimalHints], Counter[str], int]:
-        coded, none = self.card.scorer.code(batch, self.number_format), np.zeros(len(batch), bool)
-        bad, known, found, other = none, none, Counter[str](), 0
-        if self.target:
-            outcomes = read_outcomes(batch.column(self.target), self.card.target, self.number_format.missing)
-            bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
-            other = int((~known & ~outcomes.blank).sum())
-        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format)
-        rows = Observed(coded.codes, bad, known, self._weights(batch), rare)
-        return count_by_month(self.card.scorer, rows, self._dates(batch)), coded.decimal_hints, found, other
-
-    def _weights(self, batch: Batch) -> Floats | None:
-        if not self.weight:
-            return None
-        weights = parse_numbers(batch.column(self.weight), self.number_format).values
-        self._refuse(
-            batch, self.weight, np.flatnonzero(~((weights >= 0) & (weights < np.inf))), "a weight of 0 or more. Mend it"
-        )
-        return weights
-
-    def _dates(self, batch: Batch) -> Floats | None:
-        if not self.date or not self.form:
-            return None
-        dates = parse_dates(batch.column(self.date), self.form, self.number_format.missing)
-        self._refuse(batch, self.date, dates.strays, "a date. Mend it, or set data.date_format")
-        return dates.values
-
-    def _refuse(self, batch: Batch, name: str, rows: np.ndarray, wanted: str) -> None:
-        for row in rows[:1].tolist():
-            value = batch.column(name)[row].as_py()
-            raise DataError(f"{self.title}, {batch.place(row)}: {shown(value)} in {name} is not {wanted}.")

@@ -211,3 +211,12 @@ def test_a_closed_log_does_not_cost_the_scores(model, process, tmp_path):
         started.stdout.close()
         assert started.stderr.read() == ""
     assert started.returncode == 0 and len(pd.read_csv(tmp_path / "scores.csv")) == 200
+
+
+def test_the_lines_and_values_of_invalid_rows_are_named(score):
+    frame = applicants().astype({"debt": object})
+    frame.loc[[3, 5, 6, 8, 9], "debt"] = ["lots", 7, None, "50%", -1]
+    errors = score(frame)[0].stderr
+    assert "debt: in 2 rows the value is not a number. line 5: 'lots'; line 10: '50%'." in errors
+    assert "debt: in 1 row the value is above the max of 1. line 7: '7'." in errors
+    assert "debt: in 1 row the value is below the min of 0. line 11: '-1'." in errors

@@ -12,8 +12,9 @@ import scorecard
 from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine, total
+from scorecard.errors import DataError
 from scorecard.findings import stops
-from scorecard.monitoring.result import monitor
+from scorecard.monitoring.counting import monitor
 from scorecard.report.plots.renderer import PlotRenderer
 from tests.books import loans
 
@@ -223,3 +224,21 @@ def test_a_dead_plotting_process_is_a_message(card, command, tmp_path, monkeypat
     monkeypatch.setattr(PlotRenderer, step, after_a_kill)
     result = command("monitor", model, data, "--out", tmp_path / "out")
     assert result.exit_code == 2 and "draws the plots died" in result.stderr and not list(tmp_path.glob("out/*"))
+
+
+def test_every_invalid_weight_and_date_is_counted():
+    frame = TRAIN.assign(w=1.0, opened="2023-01-01")
+    card = scorecard.fit(frame, "bad", 1, weight="w", data={"date": "opened"})
+    frame.loc[[2, 4], "w"], frame.loc[[6, 7], "opened"] = [-1, np.nan], ["soon", None]
+    with pytest.raises(DataError) as caught:
+        watch(card, frame)
+    assert "w: in 2 rows the value is not a weight of 0 or more. position 2: " in str(caught.value)
+    assert "opened: in 1 row the value is not a date. position 6: 'soon'." in str(caught.value)
+
+
+def test_values_out_of_range_are_named_and_special_codes_are_exempt():
+    card = scorecard.fit(TRAIN, "bad", 1, features={"debt": {"min": 0, "special": -9}})
+    frame = TRAIN.copy()
+    frame.loc[[1, 2, 3], "debt"] = [-9, -2, np.nan]
+    ((rule, failure),) = watch(card, frame).failures.items()
+    assert (rule, failure.rows) == (("debt", "is below the min of 0"), 1) and "position 2" in failure.examples[0]

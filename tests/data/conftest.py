@@ -24,4 +24,4 @@ def column(file):
 def small_batches(monkeypatch):
     """Makes a file of a few hundred rows several batches."""
     for name in ("text", "excel", "parquet", "frame"):
-        monkeypatch.setattr(f"scorecard.data.formats.{name}.batch_rows", lambda columns: 50)
+        monkeypatch.setattr(f"scorecard.data.sources.{name}.batch_rows", lambda columns: 50)
