@@ -5,7 +5,6 @@ type. So no such setting moves a row between train and test.
 """
 
 import hashlib
-import re
 
 import numpy as np
 import pandas as pd
@@ -13,6 +12,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from scorecard.columns import Floats, Text
+from scorecard.data.id_names import ID_NAME, NUMBER_NAME
 from scorecard.data.parsing.arrow import matches
 from scorecard.data.parsing.dates import LOOKS_LIKE_DATE
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
@@ -20,10 +20,6 @@ from scorecard.data.parsing.type_stats import MAYBE_NOT_A_WORD
 from scorecard.labels import name_key
 
 Hashes = NDArray[np.uint64]
-_ROW_LABEL = re.compile(
-    r"(?i:(^|[^a-z])(id|uu?id|guid|key|index|no|nr|number|ref|reference|serial|row|rownames?)([^a-z]|$)|^unnamed: )"
-    r"|(?i:(account|acct|app|application|client|cust|customer|loan|member|row)_?(id|no|num)$)|(ID|Id|Number)$"
-)
 _FEWEST_NUMBERED_ROWS = 50
 
 
@@ -43,7 +39,8 @@ class RowHashes:
         return self.content + self._labels
 
     def add(self, name: str, hashes: Hashes, *, content: bool = True) -> None:
-        total = self.content if content and not _ROW_LABEL.search(name) else self._labels
+        is_label = not content or ID_NAME.search(name) or NUMBER_NAME.search(name)
+        total = self._labels if is_label else self.content
         total += hashes
         if len(hashes) and (hashes[:16] == hashes[0]).all() and (hashes == hashes[0]).all():
             self.constants[name] = int(hashes[0])

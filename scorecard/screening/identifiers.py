@@ -1,31 +1,16 @@
 """Columns that number the loans or the borrowers, and so say only when a record was made."""
 
-import re
-
 import numpy as np
 
 from scorecard.columns import Floats, Ints
+from scorecard.data.id_names import BORROWER_NAME, ID_NAME, NUMBER_NAME
 from scorecard.screening.names import names_a_measure, words
 
-# The edge of a word in snake_case, in camelCase or between spaces.
-_EDGE = r"(?:(?<![A-Za-z])|(?![A-Za-z])|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]))"
-_RECORD = (
-    "acc|acct|account|agreement|app|appl|applicant|application|borrower|case|client|contract|cust|customer|facility|"
-    "file|listing|ln|loan|member|obs|order|person|policy|rec|record|ref|reference|row|seq|sequence|serial|unique|user"
-)
-_NUMBER = "no|nr|nbr|num|number|ref|reference|seq|#"
-_CHECK_DIGIT = "(?:[ _.-]?(?:chk|check)[ _.-]?(?:dgt|digit))?"
-ID_NAME = re.compile(
-    rf"{_EDGE}(?i:id|uid|uuid|guid|identifier){_EDGE}"
-    rf"|{_EDGE}(?i:key|serial|rownames?)$"
-    rf"|{_EDGE}(?i:(?:{_RECORD})[ _.-]?(?:{_NUMBER}|id|key|code|index|idx){_CHECK_DIGIT})[.\d]*$"
-    r"|^(?i:index|idx)$|^(?i:unnamed: )"
-)
-# A count can be named so too, as in enquiries_number.
-_NUMBER_NAME = re.compile(rf"{_EDGE}(?i:{_NUMBER})\.?$")
 _ID_WORDS = ("id", "key")
 
 _LEAST_VALUES, _MOST_ROWS_FOR_AN_ID = 20, 20
+# A borrower may have a row for each month of several years.
+_MOST_ROWS_FOR_A_BORROWER = 50
 _NEARLY_ALL = 0.95
 _LEAST_STEPS, _STEPS_FOR_A_REPEAT = 50, 25
 
@@ -52,11 +37,12 @@ def identifying_numbers(name: str, values: Floats, filled: int) -> str:
 
 
 def _named_as_id(name: str, distinct: int, filled: int) -> bool:
-    if distinct < max(_LEAST_VALUES, filled / _MOST_ROWS_FOR_AN_ID):
+    most_rows = _MOST_ROWS_FOR_A_BORROWER if BORROWER_NAME.search(name) else _MOST_ROWS_FOR_AN_ID
+    if distinct < max(_LEAST_VALUES, filled / most_rows):
         return False
     if names_a_measure(name) and words(name)[-1] not in _ID_WORDS:  # DAYS_ID_PUBLISH, but not payment_id
         return False
-    return bool(ID_NAME.search(name) or (_NUMBER_NAME.search(name) and distinct >= _NEARLY_ALL * filled))
+    return bool(ID_NAME.search(name) or (NUMBER_NAME.search(name) and distinct >= _NEARLY_ALL * filled))
 
 
 def _in_sequence(values: Floats, filled: int) -> bool:

@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecard.columns import Column, Text
 from scorecard.config.writing import as_yaml
+from scorecard.data.id_names import BORROWER_NAME, ID_NAME
 from scorecard.data.load import Dataset
 from scorecard.data.parsing.dates import distinct_days, find_format, parse_dates
 from scorecard.data.parsing.type_stats import FEW_VALUES
@@ -17,7 +18,6 @@ from scorecard.data.sources.base import UNNAMED, Source
 from scorecard.data.table import Chunk
 from scorecard.errors import DataError
 from scorecard.screening.counting import Profile, profile
-from scorecard.screening.identifiers import ID_NAME
 from scorecard.starter.weights import WeightGuess, guess_weight
 from scorecard.wording import listed
 
@@ -25,7 +25,6 @@ _SAMPLE_ROWS = 50_000
 # Past this many columns, only those that need a setting are listed.
 _LISTED_IN_FULL = 60
 _MOST_CODES = 12
-_BORROWER = re.compile(r"cust|client|acc(oun)?t|loan|member|borrower|applica|contract|^id$", re.IGNORECASE)
 _APPLICATION_DATE = re.compile(r"appl|open|orig|issue|start|book|creat|snapshot|obs", re.IGNORECASE)
 _QUANTITY = re.compile(
     r"num|count(?!r|y)|cnt|times|days|months|mths|years|yrs|children|depend[ae]nts|inq|delinq|derog|(^|_)(n|nb|no)_",
@@ -56,7 +55,7 @@ class _Doubt(Enum):
 
 @dataclass(frozen=True)
 class Starter:
-    """`notes` are the guesses that the analyst should check."""
+    """The text of a first config. `notes` are the guesses that the analyst should check."""
 
     text: str
     notes: list[str]
@@ -70,7 +69,7 @@ def starter_config(source: Source, dataset: Dataset, path: str, output: str) -> 
     lines = ["# Written by `scorecard init`. Check the guesses below, then give this file to `scorecard run`.", "data:"]
     lines += [f"  {_entry(key, value)}" for key, value in data.items()]
     notes = []
-    if identifier := None if settings.data.id else _likely_id(profiles, rows.read):
+    if identifier := None if settings.data.id else _likely_id(profiles):
         about = "looks like an id; rows that share one stay on one side of the split"
         lines.append(f"  {_entry('id', identifier)}  # {about}")
         notes.append(f"{identifier}: {about}")
@@ -117,17 +116,11 @@ def _inline(value: Any) -> str:
     return as_yaml([value], inline=True).strip()[1:-1]
 
 
-def _likely_id(profiles: dict[str, Profile], read: Any) -> str | None:
-    """A column named as an id with many values, even if they repeat; failing that, one that is unique in most rows."""
-
-    def many_values(name: str) -> bool:
-        values = column.codes if isinstance(column := read(name), Text) else column
-        return len(np.unique(values)) > max(20, len(values) / 50) and bool(np.all(values == np.rint(values)))
-
-    named = [name for name in profiles if ID_NAME.search(name) and not name.startswith(UNNAMED)]
-    unique = [name for name in profiles if profiles[name].identifier and not name.startswith(UNNAMED)]
-    repeating = [name for name in named if _BORROWER.search(name) and many_values(name)]
-    return next(iter([*repeating, *(name for name in unique if name in named), *unique]), None)
+def _likely_id(profiles: dict[str, Profile]) -> str | None:
+    """Among the screen's identifiers: one named as a borrower's id, failing that as any id, and else the first."""
+    identifiers = [name for name in profiles if profiles[name].identifier and not name.startswith(UNNAMED)]
+    named = [name for name in identifiers if ID_NAME.search(name)]
+    return next(iter([*filter(BORROWER_NAME.search, named), *named, *identifiers]), None)
 
 
 def _date_lines(source: Source, name: str, missing: tuple[str, ...], given: str | None) -> tuple[list[str], str]:

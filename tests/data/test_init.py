@@ -145,3 +145,11 @@ def test_public_data_goes_through_init_and_run_unedited(
     assert (summary["rows"], summary["bads"]) == (rows, bads)
     assert summary["metrics"]["test"]["auc"] > 0.68
     assert "ID" not in summary["features"]
+
+
+@pytest.mark.parametrize(("rows_each", "is_id"), [(1, True), (36, True), (60, False)])
+def test_init_and_the_screen_agree_on_a_numeric_id(init, file, tmp_path, rows_each, is_id):
+    frame = books.loans(1800).assign(customer_id=np.arange(1800) // rows_each * 7)
+    init(file(frame.to_csv(index=False)))
+    assert (load_config(tmp_path / "loans.yaml").data.id == "customer_id") == is_id
+    assert ("identifier" in scorecard.screen(frame, "bad", 1).summary.loc["customer_id", "flags"]) == is_id
