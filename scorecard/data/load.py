@@ -1,9 +1,11 @@
-"""From a source to a validated book."""
+"""From a source to a validated table of loans."""
 
 from collections import Counter
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import chain
 from operator import itemgetter
 from typing import Any
 
@@ -17,7 +19,7 @@ from scorecard.data.hashing import mix, tell_apart
 from scorecard.data.parse_plan import ParsePlan, candidate_names, first_plan
 from scorecard.data.parsing.type_stats import TypeStats
 from scorecard.data.scan import Keys, ScanResult, scan
-from scorecard.data.sources.base import UNNAMED, Source
+from scorecard.data.sources.base import UNNAMED, Batch, Source
 from scorecard.data.split import SplitKeys
 from scorecard.data.table import Chunk, Table
 from scorecard.data.validation import check_settings, data_findings, refuse_if_unfit
@@ -75,12 +77,7 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     names = candidate_names(source, settings)
     check_settings(settings, {name: kind for name in names if (kind := settings.feature(name).kind)})
     ignored = {name_key(name): name for name in settings.data.ignore if name in source}
-    plan = replace(_opening_plan(source, names, settings), ignored=tuple(ignored.values()))
-    for _ in range(_REVISIONS + 1):
-        held, found = _read(source, plan, engine)
-        used, plan = plan, plan.revised(source, found.type_stats, found.outcomes).dated(found.days)
-        if plan == used:
-            break
+    used, held, found = _read_until_settled(source, names, tuple(ignored.values()), settings, engine)
     refuse_if_unfit(source, used, found)
     kinds: dict[str, Kind] = {
         name: kind
@@ -99,11 +96,30 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     return Dataset(table, split_keys, used, found.type_stats, found.outcomes, left_out, findings, decimal)
 
 
-def _opening_plan(source: Source, names: list[str], settings: Settings) -> ParsePlan:
-    with closing(source.batches([*names, *settings.role_columns])) as batches:  # type: ignore[type-var]
-        first = next((batch for batch in batches if len(batch)), None)
+def _read_until_settled(
+    source: Source, names: list[str], ignored: tuple[str, ...], settings: Settings, engine: Engine
+) -> tuple[ParsePlan, list[Any], ScanResult]:
+    """The last plan, the chunks that it gave, and what their scan found."""
+    columns = [*names, *settings.role_columns, *ignored]
+    batches: Iterator[Batch] = filter(len, source.batches(columns))
+    first = next(batches, None)
     if first is None:
         raise DataError(f"{source.title} has no rows of data.")
+    plan = replace(_opening_plan(source, first, names, settings), ignored=ignored)
+    # In memory the reading goes on from the first batch. Other engines cut the file in their own way.
+    batches = chain(iter([first]), batches) if engine.in_memory else source.work_for(engine, columns)
+    del first  # so that its text is freed once it is parsed
+    for _ in range(_REVISIONS + 1):
+        held = engine.hold(partial(scan, plan=plan, keep=engine.in_memory), batches)
+        chunks, found = engine.hold(itemgetter(0), held), total(engine.run(itemgetter(1), held))
+        used, plan = plan, plan.revised(source, found.type_stats, found.outcomes).dated(found.days)
+        if plan == used:
+            break
+        batches = source.work_for(engine, columns)
+    return used, chunks, found
+
+
+def _opening_plan(source: Source, first: Batch, names: list[str], settings: Settings) -> ParsePlan:
     # Spread over the batch, in case the file is sorted by outcome.
     head = first.take(np.arange(0, len(first), max(1, len(first) // _HEAD_ROWS)))
     plan = first_plan(names, settings, head)
@@ -112,11 +128,6 @@ def _opening_plan(source: Source, names: list[str], settings: Settings) -> Parse
     with suppress(DataError):  # later rows may settle the order of day and month
         plan = plan.dated(found.days)
     return plan
-
-
-def _read(source: Source, plan: ParsePlan, engine: Engine) -> tuple[list[Any], ScanResult]:
-    held = engine.hold(partial(scan, plan=plan, keep=engine.in_memory), source.work_for(engine, plan.columns))
-    return engine.hold(itemgetter(0), held), total(engine.run(itemgetter(1), held))
 
 
 def _draw_split_keys(table: Table, found: ScanResult, seed: int) -> tuple[Table, SplitKeys, int]:

@@ -29,10 +29,6 @@ class ParsePlan:
     date_format: DateFormat = DateFormat()
     ignored: tuple[str, ...] = ()
 
-    @property
-    def columns(self) -> list[str]:
-        return [*self.types, *self.settings.role_columns, *self.ignored]
-
     def parse(self, batch: Batch, name: str) -> Column:
         if name == self.settings.data.date:
             return parse_dates(batch.column(name), self.date_format, self.number_format.missing).values

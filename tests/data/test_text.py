@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from scorecard.data.sources.opening import open_source
 from scorecard.data.sources.records import Parser
+from scorecard.data.sources.text import TextSource
 from scorecard.errors import DataError
 from scorecard.options import ReadOptions
 from tests.data.reading import bads, load, refusal, values
@@ -167,3 +168,10 @@ def test_the_process_ends_after_a_refusal_midway_through_a_large_file(file):
     assert result.returncode == 3
     assert "line 300002 has 2 fields" in result.stderr
     assert "Traceback" not in result.stderr
+
+
+def test_a_file_whose_types_hold_is_read_once(file, small_batches, monkeypatch):
+    readings, batches = [], TextSource.batches
+    monkeypatch.setattr(TextSource, "batches", lambda source, names: readings.append(names) or batches(source, names))
+    dataset = load(file("x,bad\n" + "".join(f"{row},{row % 2}\n" for row in range(400))))
+    assert values(dataset) == list(range(400)) and len(readings) == 1
