@@ -5,15 +5,17 @@ type. So no such setting moves a row between train and test.
 """
 
 import hashlib
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from scorecard.columns import Floats, Text
+from scorecard.columns import Floats, Mask, Text
 from scorecard.data.id_names import ID_NAME, NUMBER_NAME
-from scorecard.data.parsing.arrow import matches
+from scorecard.data.parsing.arrow import as_mask, matches
 from scorecard.data.parsing.dates import LOOKS_LIKE_DATE
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from scorecard.data.parsing.type_stats import MAYBE_NOT_A_WORD
@@ -21,6 +23,7 @@ from scorecard.labels import name_key
 
 Hashes = NDArray[np.uint64]
 _FEWEST_NUMBERED_ROWS = 50
+_MOST_LEVELS_CACHED = 200
 
 
 class RowHashes:
@@ -72,14 +75,30 @@ def hash_categories(name: str, text: Text, number_format: NumberFormat) -> Hashe
     blank = hash_numbers(name, np.array([np.nan]))
     levels = _hash_words(name, text.levels)
     if len(odd := np.flatnonzero(matches(text.levels, rf"{MAYBE_NOT_A_WORD}|^(True|False)$"))):
-        texts = text.levels.take(odd)
-        numbers = parse_numbers(texts, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
-        truths = np.select([matches(texts, "^True$"), matches(texts, "^False$")], [1.0, 0.0], np.nan)
-        word = np.zeros(len(odd), bool)
-        word[numbers.strays] = True
-        word &= np.isnan(truths) & ~matches(texts, LOOKS_LIKE_DATE)
-        levels[odd[~word]] = hash_numbers(name, np.fmax(numbers.values, truths)[~word])
+        if len(odd) <= _MOST_LEVELS_CACHED:
+            # Batches mostly have the same levels, so in sorted order the answer for one serves the rest.
+            odd = odd[pc.sort_indices(text.levels.take(odd)).to_numpy()]
+            numbers, word = _cached_numbers(tuple(text.levels.take(odd).to_pylist()), number_format)
+        else:
+            numbers, word = _as_numbers(text.levels.take(odd), number_format)
+        levels[odd[~word]] = hash_numbers(name, numbers[~word])
     return np.append(levels, blank).take(text.codes)
+
+
+@lru_cache(maxsize=256)
+def _cached_numbers(texts: tuple[str, ...], number_format: NumberFormat) -> tuple[Floats, Mask]:
+    return _as_numbers(pa.array(texts, pa.string()), number_format)
+
+
+def _as_numbers(texts: pa.StringArray, number_format: NumberFormat) -> tuple[Floats, Mask]:
+    """The number that each text stands for, and which texts are words after all."""
+    numbers = parse_numbers(texts, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
+    truths = np.select([as_mask(pc.equal(texts, truth)) for truth in ("True", "False")], [1.0, 0.0], np.nan)
+    word = np.zeros(len(texts), bool)
+    word[numbers.strays] = True
+    if word.any():
+        word &= np.isnan(truths) & ~matches(texts, LOOKS_LIKE_DATE)
+    return np.fmax(numbers.values, truths), word
 
 
 def hash_ids(name: str, ids: Text) -> Hashes:
