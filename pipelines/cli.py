@@ -27,6 +27,8 @@ _OUT_OF_MEMORY = (
 
 
 class _Commands(click.Group):
+    """The group of commands, which turns our errors into messages and exit codes."""
+
     def invoke(self, context: click.Context) -> None:
         try:
             passed = super().invoke(context)

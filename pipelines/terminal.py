@@ -31,7 +31,7 @@ def progress() -> Iterator[Callable[[str], None]]:
 
 
 class _Log:
-    """Steps that differ only in their numbers are logged now and then, not each time."""
+    """A log of progress. Steps that differ only in their numbers are logged now and then, not each time."""
 
     def __init__(self) -> None:
         self.kind, self.time = "", 0.0

@@ -28,11 +28,16 @@ Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 
 class Frozen(BaseModel):
+    """The base of settings that can't be changed once made."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 
 class Caching(Frozen):
-    """For a model with cached properties, which pydantic would compare, and carry into a changed copy."""
+    """A frozen model that is safe to cache on.
+
+    For a model with cached properties, which pydantic would compare, and carry into a changed copy.
+    """
 
     def _fields(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in type(self).model_fields}
@@ -68,6 +73,8 @@ class ReadOptions(Frozen):
 
 
 class Target(Frozen):
+    """The outcome column, and which of its values are bad and good."""
+
     column: str
     bad: Values = Field(min_length=1)
     good: Values | None = None

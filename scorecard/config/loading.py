@@ -24,7 +24,9 @@ _UNQUOTED_ERROR = re.compile(r"""(?m)^[^#'"\n]*[-:,\[] +(#(?:N/A|DIV/0!|REF!|VAL
 
 
 class _Loader(yaml.SafeLoader):
-    """Leaves every scalar but null as text, for the setting's own type to interpret.
+    """A YAML loader for configs.
+
+    Leaves every scalar but null as text, for the setting's own type to interpret.
 
     Plain YAML would read the category NO as false, 007 as 7 and 12:30 as 750.
     """
@@ -45,7 +47,7 @@ class _Loader(yaml.SafeLoader):
 
 
 class _CommandLineLoader(_Loader):
-    """Puts back the marks that were hidden from the parser."""
+    """A YAML loader for the values of --set. Puts back the marks that were hidden from the parser."""
 
     def construct_scalar(self, node: Any) -> str:
         return str(super().construct_scalar(node)).translate(_SHOW_MARKS)
@@ -175,7 +177,7 @@ def _problem(model: type[BaseModel], error: Any) -> str:
     if error["type"] == "missing":
         return f"{where} is required."
     if error["type"] == "value_error":
-        return f"{where}{': ' * bool(where)}{error['ctx']['error']}."
+        return f"{where}: {error['ctx']['error']}." if where else f"{error['ctx']['error']}."
     if error["type"].startswith("date_"):
         return f"{where} takes a date written as 2024-01-31, not {shown(error['input'])}."
     if error["type"] == "model_type":

@@ -1,1 +1,1 @@
-"""From a file or a DataFrame to a validated, typed book of loans."""
+"""From a file or a DataFrame to a validated, typed table of loans."""

@@ -40,7 +40,7 @@ def surplus_rows(copies: Ints) -> int:
 
 
 def join_copies(split_keys: Hashes, copies: Ints) -> Hashes:
-    """Gives one lot to all rows that are linked by being copies or by sharing a lot already, as those of an id do."""
+    """Gives one key to all rows that are linked by being copies or by sharing a key already, as those of an id do."""
     if not (copied := copies != ALONE).any():
         return split_keys
     from scipy.sparse import coo_array, csgraph
@@ -49,7 +49,7 @@ def join_copies(split_keys: Hashes, copies: Ints) -> Hashes:
     nodes = len(distinct) + int(copies.max()) + 1
     links = coo_array((np.ones(copied.sum()), (index[copied], len(distinct) + copies[copied])), (nodes, nodes))
     component = csgraph.connected_components(links, directed=False)[1][: len(distinct)]
-    # Any one of a component's lots would do, but the lowest would favour the test side, so it is their sum.
+    # Any one of a component's keys would do, but the lowest would favour the test side, so it is their sum.
     joined = np.zeros(component.max() + 1, np.uint64)
     np.add.at(joined, component, distinct)
     return joined[component[index]]

@@ -20,7 +20,10 @@ from scorecard.options import Target
 
 @dataclass(frozen=True)
 class ParsePlan:
-    """`types` has every column that is a candidate or might be one, under the name that the config gives it."""
+    """The type of each column, and how numbers, dates and outcomes are written.
+
+    `types` has every column that is a candidate or might be one, under the name that the config gives it.
+    """
 
     settings: Settings
     types: dict[str, Type]

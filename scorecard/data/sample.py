@@ -1,4 +1,4 @@
-"""Samples and summaries of a book that don't depend on row order or partitioning."""
+"""Samples and summaries of a table that don't depend on row order or partitioning."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -11,6 +11,8 @@ from scorecard.options import ReadOptions
 
 @dataclass(frozen=True)
 class ScoringInput:
+    """A source of new rows, and how a card reads its values."""
+
     source: Source
     reading: ReadOptions
     number_format: NumberFormat

@@ -9,13 +9,13 @@ import numpy as np
 from scorecard.columns import Ints, Mask
 from scorecard.data.hashing import Hashes, mix
 
-# For the bootstrap, ids are pooled at random into this many clusters, so that their counts stay small on any book.
+# For the bootstrap, ids are pooled at random into this many clusters, so that their counts stay small on any file.
 CLUSTERS = 2_000
 
 
 @dataclass(frozen=True)
 class SplitKeys:
-    """Each row's lot: a random number that it shares with its copies and the other rows of its id, and no others."""
+    """Each row's key: a random number that it shares with its copies and the other rows of its id, and no others."""
 
     split_keys: Hashes
     bad: Mask

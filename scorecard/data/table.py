@@ -1,4 +1,4 @@
-"""A book of loans: typed rows with known outcomes, in chunks that an engine holds."""
+"""A table of loans: typed rows with known outcomes, in chunks that an engine holds."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -48,7 +48,10 @@ class Chunk:
 
 @dataclass(frozen=True)
 class Table:
-    """`kinds` names the candidate features. Chunks can also read the id and date columns."""
+    """The loans with a known outcome, parsed and held in chunks.
+
+    `kinds` names the candidate features. Chunks can also read the id and date columns.
+    """
 
     engine: Engine
     chunks: list[Any]
@@ -65,7 +68,7 @@ class Table:
         return total(self.each(function))
 
     def per_chunk(self, values: np.ndarray) -> list[np.ndarray]:
-        """An array with one entry for each row of the book, cut to fit the chunks."""
+        """An array with one entry for each row of the table, cut to fit the chunks."""
         return np.split(values, np.cumsum(self.sizes)[:-1])
 
     def take(self, times: Mask | Ints) -> "Table":

@@ -23,6 +23,8 @@ _POLL_SECONDS, _TRANSFER_PATIENCE = 2, 5
 
 
 class DaskEngine:
+    """An engine that spreads the chunks over Dask's workers."""
+
     in_memory = False
 
     def __init__(self, client: Client, patience: float) -> None:

@@ -14,7 +14,10 @@ T = TypeVar("T")
 
 
 class Engine(Protocol):
-    """Maps a function over chunks, as the built-in `map` does. Functions and their results must pickle."""
+    """A place where work on chunks runs.
+
+    Maps a function over chunks, as the built-in `map` does. Functions and their results must pickle.
+    """
 
     in_memory: bool
     """Whether the rows are read once and kept. If not, a chunk reads a column each time that it is asked for one."""

@@ -30,7 +30,7 @@ class WeightGuess:
 
 
 def guess_weight(table: Table, rows: Chunk, names: list[str], *, wanted: bool) -> WeightGuess:
-    """`rows` is a sample of the book. A weight is not `wanted` where the analyst has named one."""
+    """`rows` is a sample of the table. A weight is not `wanted` where the analyst has named one."""
     guess = WeightGuess()
     for name in names:
         if table.kinds[name] != "numeric" or not _WEIGHT.search(name.lower()):

@@ -45,7 +45,7 @@ def loans():
 
 
 def content(dataset):
-    """Each row's values and its lot, which decides its side of the split."""
+    """Each row's values and its key, which decides its side of the split."""
     columns = [values(dataset, name) for name in [*sorted(dataset.table.kinds), "opened"]]
     weights = np.concatenate([chunk.weight for chunk in dataset.table.chunks])
     draws = np.concatenate([chunk.draw for chunk in dataset.table.chunks])

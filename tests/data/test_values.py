@@ -69,8 +69,8 @@ def test_any_other_float_reads_back_exactly(floats, mark):
 
 
 @given(st.lists(st.integers(-(10**12), 10**12), min_size=1), st.sampled_from([",.", ".,", " ,", "'."]))
-def test_any_amount_with_thousands_marks_reads_back(cents, decimal_hints):
-    texts = [f"{Decimal(value) / 100:,.2f}".translate(str.maketrans(",.", decimal_hints)) for value in cents]
+def test_any_amount_with_thousands_marks_reads_back(cents, marks):
+    texts = [f"{Decimal(value) / 100:,.2f}".translate(str.maketrans(",.", marks)) for value in cents]
     assert plain(parse_numbers(pa.array(texts), NumberFormat()).values) == [value / 100 for value in cents]
 
 

@@ -42,7 +42,7 @@ _FORMATS = {
 
 @dataclass(frozen=True)
 class DateFormat:
-    """`given` patterns are the user's and apply to the text as it is."""
+    """How a file writes its dates. `given` patterns are the user's and apply to the text as it is."""
 
     pattern: str = "%Y-%m-%d"
     given: bool = False

@@ -38,7 +38,9 @@ _EIGHTHS = 8
 
 @dataclass(frozen=True)
 class NumberFormat:
-    """`decimal` settles values such as 1,234 and 1.234. While it is None, the first is not a number.
+    """How a file writes its numbers.
+
+    `decimal` settles values such as 1,234 and 1.234. While it is None, the first is not a number.
 
     A value that only one mark explains is read that way, unless the user gave the mark and so made it `strict`.
     """
@@ -79,7 +81,10 @@ class DecimalHints:
 
 @dataclass(frozen=True)
 class Numbers:
-    """`values` is NaN where there is no value, and at `strays`: the rows whose value is not a number."""
+    """A column parsed as numbers.
+
+    `values` is NaN where there is no value, and at `strays`: the rows whose value is not a number.
+    """
 
     values: Floats
     strays: Ints = field(default_factory=lambda: np.empty(0, int))

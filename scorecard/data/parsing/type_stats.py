@@ -90,8 +90,8 @@ def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
         percents=len(numbers.percents),
         dates=filled if filled and _may_be_packed(numbers.values) else 0,
         zero_padded=int(_zero_padded(raw.cast(pa.string())).sum()) if text else 0,
-        stored_as_text=filled * text,
-        stored_as_category=filled * _is_category(raw.type),
+        stored_as_text=filled if text else 0,
+        stored_as_category=filled if _is_category(raw.type) else 0,
         distinct=_some_distinct(numbers.values) if text else frozenset(),
         decimal_hints=numbers.decimal_hints,
     )
@@ -108,7 +108,8 @@ def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> Typ
     blanks, rows = int(rows[0]), rows[1:]
     if is_date(raw.type) or _is_category(raw.type):
         filled = int(rows.sum())
-        return TypeStats(words=filled, blanks=blanks, dates=filled * is_date(raw.type), stored_as_category=filled)
+        dates = filled if is_date(raw.type) else 0
+        return TypeStats(words=filled, blanks=blanks, dates=dates, stored_as_category=filled)
     # Most levels of most text columns are plain words, which need no closer look.
     plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
     maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
@@ -127,7 +128,7 @@ def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> Typ
         dates=packed + int(rows[matches(levels, LOOKS_LIKE_DATE) & ~number].sum()),
         with_units=int(rows[with_unit].sum()),
         zero_padded=int(rows[number & _zero_padded(levels)].sum()),
-        stored_as_text=(count + words + strays) * is_text(raw.type),
+        stored_as_text=count + words + strays if is_text(raw.type) else 0,
         distinct=_some_distinct(parsed.values) | frozenset(levels.filter(with_unit)[: FEW_VALUES + 1].to_pylist()),
         distinct_words=some_words | _some_words(levels, parsed.strays),
         decimal_hints=parsed.decimal_hints,

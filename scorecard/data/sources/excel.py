@@ -29,6 +29,8 @@ from scorecard.wording import listed, suggestion
 
 
 class ExcelSource(Source):
+    """One sheet of a workbook."""
+
     def __init__(self, path: Path, reading: ReadOptions, expected: Sequence[str]) -> None:
         self.decimal = reading.decimal
         # These are read only to draw the split, for which a formula's result doesn't matter.

@@ -13,6 +13,8 @@ _FIGURE = re.compile(r"[\W_]*[0-9][\W0-9]*([eE][-+]?[0-9]+)?")
 
 @dataclass(frozen=True)
 class Header:
+    """The row that names a table's columns."""
+
     row: int
     cells: list[str]
     matches: int

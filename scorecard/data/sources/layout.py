@@ -18,6 +18,8 @@ _SPACES = re.compile(r'("[^"]*")|[ \t]+')
 
 @dataclass(frozen=True)
 class Layout:
+    """Where a text file's table starts, and how its lines are split."""
+
     separator: str
     names: list[str]
     skipped: int
@@ -28,6 +30,8 @@ class Layout:
 
 @dataclass(frozen=True)
 class _Attempt:
+    """A file's first lines, split with one of the possible separators."""
+
     separator: str
     rows: list[list[str]]
     ends: list[int]

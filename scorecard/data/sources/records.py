@@ -31,6 +31,8 @@ class NotTextError(Exception):
 
 
 class ParsedLines(NamedTuple):
+    """The rows of a block, and the line that each starts on."""
+
     table: pa.Table
     lines: Ints
 
@@ -48,7 +50,10 @@ def check_text(block: bytes, line: int) -> None:
 
 @dataclass(frozen=True)
 class Parser:
-    """Tables name their fields by number. They have the `wanted` ones, and may have the rest."""
+    """A parser of delimited text.
+
+    Tables name their fields by number. They have the `wanted` ones, and may have the rest.
+    """
 
     title: str
     separator: str

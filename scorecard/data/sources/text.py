@@ -41,6 +41,8 @@ class _Line(NamedTuple):
 
 
 class TextSource(Source):
+    """A text file, read in blocks of whole lines."""
+
     def __init__(self, path: Path, reading: ReadOptions, expected: Sequence[str]) -> None:
         self.path, self.encoding = path, _known(reading.encoding)
         self._gzipped = path.suffix.lower() == ".gz"
@@ -104,7 +106,7 @@ class TextSource(Source):
             end = 1 + (data.rfind(b"\n") if b"\n" in data else data.rfind(b"\r", 0, -1))
             rest = data[end:]
             if end:
-                yield _without_marks(_with_line_feeds(data[:end]))
+                yield _without_boms(_with_line_feeds(data[:end]))
             if len(rest) > MAX_LINE_BYTES:
                 raise DataError(
                     f"{self.path.name} has a line over the limit of {MAX_LINE_BYTES:,} bytes. "
@@ -145,7 +147,7 @@ def _with_line_feeds(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
 
 
-def _without_marks(data: bytes) -> bytes:
+def _without_boms(data: bytes) -> bytes:
     """Files joined end to end have a byte-order mark where each began."""
     mark = codecs.BOM_UTF8
     return data.removeprefix(mark).replace(b"\n" + mark, b"\n") if mark[:1] in data else data
