@@ -15,8 +15,8 @@ def invalid_values(batch: Batch, scorer: Scorer, codes: Sequence[Ints], number_f
     """The lines and values that cost rows their score. Only a column that has any is parsed again."""
     rules, columns, strays = {}, {}, {}
     for item, code in zip(scorer.items, codes, strict=True):
-        if (code >= item.bins.size).any():
-            name, not_a_number = item.name, code == item.bins.size
+        if (code >= item.bins.not_a_number).any():
+            name, not_a_number = item.name, code == item.bins.not_a_number
             values = parse_numbers(batch.column(name), number_format).values
             rules[name] = schema.feature_column(item.min, item.max, item.bins.special)
             # The card is stricter than the parser: it takes 12% for a number only if training had the sign.
