@@ -26,7 +26,7 @@ def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
     from scorecard.report.compare.plots import compare_plots
     from scorecard.report.compare.summary import compare_summary
     from scorecard.report.compare.text import failures, headline
-    from scorecard.report.compare.workbook import fill_workbook
+    from scorecard.report.compare.sections import fill_workbook
 
     check_folder(output, "compare")
     to_try = grids(config.compare)

@@ -8,7 +8,7 @@ from typing import Any
 from scorecard.monitoring.result import Monitoring
 from scorecard.report.excel.sheet import Report
 from scorecard.report.folder import saving, write_summary
-from scorecard.report.monitor.report import fill_workbook, monitor_plots, monitor_summary
+from scorecard.report.monitor.sections import fill_workbook, monitor_plots, monitor_summary
 from scorecard.report.plots.renderer import save_plots
 from scorecard.report.shared import versions
 

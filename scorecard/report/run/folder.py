@@ -12,7 +12,7 @@ from scorecard.report.plots.renderer import save_plots
 from scorecard.report.run.bins_yaml import bins_yaml
 from scorecard.report.run.plots import run_plots
 from scorecard.report.run.summary import run_summary
-from scorecard.report.run.workbook import fill_workbook
+from scorecard.report.run.sections import fill_workbook
 from scorecard.report.shared import versions
 
 
