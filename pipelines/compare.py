@@ -1,6 +1,5 @@
 """`scorecard compare`: the card against challenger models, in a workbook with plots."""
 
-from importlib.metadata import version
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -10,10 +9,7 @@ from pipelines.terminal import nearby, progress, say
 from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.files import draft_folder
-from scorecard.report.excel.sheet import Report
-from scorecard.report.folder import write_summary
 from scorecard.report.plots.renderer import PlotRenderer
-from scorecard.report.shared import versions
 
 
 def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
@@ -23,10 +19,9 @@ def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
         )
     from scorecard.compare.challengers import grids
     from scorecard.compare.comparison import compare
+    from scorecard.report.compare.folder import write_comparison
     from scorecard.report.compare.plots import compare_plots
-    from scorecard.report.compare.summary import compare_summary
     from scorecard.report.compare.text import failures, headline
-    from scorecard.report.compare.sections import fill_workbook
 
     check_folder(output, "compare")
     to_try = grids(config.compare)
@@ -37,13 +32,7 @@ def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
             result = compare(dataset, config.compare, to_try, step)
             step("Writing the report")
             renderer.start(compare_plots(result))
-            libraries = versions() | {"scikit-learn": version("scikit-learn")}
-            record = {"data": data, "versions": libraries, "config": config.resolved()}
-            write_summary(draft, compare_summary(result) | record)
-            report = Report(draft)
-            fill_workbook(report, result, record)
-            renderer.save(draft)
-            report.save()
+            write_comparison(result, draft, renderer.save, data, config.resolved())
             folder = publish(draft, latest=True)
     say([*headline(result), f"Report: {nearby(folder / 'report.xlsx')}"])
     say((f"Warning: {finding}" for finding in failures(result)), error=True)

@@ -13,7 +13,8 @@ from scorecard.files import draft_folder, real
 from scorecard.findings import stops
 from scorecard.monitoring.counting import monitor
 from scorecard.report.monitor.folder import write_monitoring
-from scorecard.report.monitor.sections import headline, monitor_plots
+from scorecard.report.monitor.plots import monitor_plots
+from scorecard.report.monitor.summary import headline
 from scorecard.report.plots.renderer import PlotRenderer
 
 

@@ -126,7 +126,7 @@ class RunResult:
         save_run(self, Path(folder))
 
     def _repr_html_(self) -> str:
-        from scorecard.report.run.folder import run_html
+        from scorecard.report.run.sections import run_html
 
         return run_html(self)
 

@@ -107,7 +107,7 @@ class Monitoring:
         save_monitoring(self, Path(folder))
 
     def _repr_html_(self) -> str:
-        from scorecard.report.monitor.folder import monitoring_html
+        from scorecard.report.monitor.sections import monitoring_html
 
         return monitoring_html(self)
 

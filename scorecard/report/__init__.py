@@ -1,1 +1,1 @@
-"""Workbooks and plots. No other package knows openpyxl or matplotlib."""
+"""Reports. `run`, `monitor` and `compare` make sections of `content`, which `excel` and `html` render."""

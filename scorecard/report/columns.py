@@ -1,4 +1,4 @@
-"""The heading and number format of each column that a sheet shows."""
+"""The heading and number format of each column that a report shows. Formats are written as in Excel."""
 
 from scorecard.evaluation.performance import NAMES
 
@@ -18,6 +18,7 @@ _PERCENTS = {
     "specificity",
 }
 FIGURES = {key: (title, PERCENT if key in _PERCENTS else RATIO) for key, title in NAMES.items()}
+FIGURE_FORMATS = [number_format for _, number_format in FIGURES.values()]
 COLUMNS: dict[str, tuple[str, str]] = FIGURES | {
     "count": ("Count", COUNT),
     "rows": ("Rows", COUNT),
@@ -68,3 +69,16 @@ COLUMNS: dict[str, tuple[str, str]] = FIGURES | {
 def heading_and_format(key: str) -> tuple[str, str]:
     """A key that is not listed is its own heading."""
     return COLUMNS.get(key, (key[:1].upper() + key[1:], "General"))
+
+
+def formatted(number: float, number_format: str) -> str:
+    """A number as a spreadsheet shows it, for formats of the kinds above."""
+    if number_format in ("General", ""):
+        return f"{number:.10g}"
+    if number_format == P_VALUE and number < 0.0001:
+        return "< 0.0001"
+    digits = number_format.split(";")[-1]
+    sign = "+" if number_format.startswith("+") and number else ""
+    thousands = "," if "," in digits else ""
+    decimals = digits.partition(".")[2].count("0")
+    return format(number, f"{sign}{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}")

@@ -1,1 +1,1 @@
-"""Tables and sentences as the sheets of a workbook."""
+"""Sections as the sheets of a workbook. No other part of the report knows openpyxl."""

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from openpyxl.chart import BarChart, Reference, ScatterChart, Series
 from openpyxl.chart.shapes import GraphicalProperties
 from openpyxl.chart.text import RichText, Text
@@ -10,40 +11,45 @@ from openpyxl.drawing.line import LineProperties
 from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphProperties, RegularTextRun
 
 from scorecard.export import cells
-from scorecard.report.excel.sheet import Placed, Sheet
+from scorecard.report import content
 
 _COLOURS = (cells.BLUE, cells.AMBER, cells.GREEN, cells.RED)
 
 
-def bar_chart(
-    sheet: Sheet, table: Placed, title: str, label: str, keys: list[str], number_format: str, most: int = 25
-) -> Any:
-    """Horizontal bars for the first rows, in the table's order."""
-    chart, last = BarChart(barDir="bar", gapWidth=50), min(table.last, table.header + most)
-    for key, colour in zip(keys, _COLOURS, strict=False):
-        series = Series(Reference(sheet.worksheet, table.column(key), table.header, max_row=last), title_from_data=True)
+def excel_chart(chart: content.Chart, frame: pd.DataFrame, worksheet: Any, header: int) -> Any:
+    """The chart of a frame that stands in the worksheet, with its headings in the row `header`."""
+    rows = min(len(frame), chart.most_rows) if isinstance(chart, content.BarChart) else len(frame)
+    numbers = {key: number for number, key in enumerate(frame.columns, 1)}
+    along = Reference(worksheet, numbers[chart.along], header + 1, max_row=header + rows)
+    columns = [Reference(worksheet, numbers[key], header, max_row=header + rows) for key in chart.keys]
+    if isinstance(chart, content.BarChart):
+        return _styled(_bars(along, columns), chart.title, chart.number_format, height=max(7, 3.5 + 0.55 * rows))
+    lines = _lines(along, columns)
+    lines.x_axis.scaling.min, lines.x_axis.scaling.max = frame[chart.along].iloc[[0, -1]].tolist()
+    return _styled(lines, chart.title, chart.number_format, height=9)
+
+
+def _bars(labels: Reference, columns: list[Reference]) -> Any:
+    chart = BarChart(barDir="bar", gapWidth=50)
+    for column, colour in zip(columns, _COLOURS, strict=False):
+        series = Series(column, title_from_data=True)
         series.graphicalProperties.solidFill, series.invertIfNegative = colour, False
         chart.series.append(series)
-    chart.set_categories(Reference(sheet.worksheet, table.column(label), table.header + 1, max_row=last))
+    chart.set_categories(labels)
     chart.x_axis.scaling.orientation, chart.x_axis.tickLblPos, chart.x_axis.tickLblSkip = "maxMin", "low", 1
     chart.y_axis.crosses = "max"
-    return _styled(chart, title, number_format, height=max(7, 3.5 + 0.55 * (last - table.header)))
+    return chart
 
 
-def line_chart(sheet: Sheet, table: Placed, title: str, x: str, keys: list[str], number_format: str) -> Any:
-    chart, worksheet = ScatterChart(scatterStyle="lineMarker"), sheet.worksheet
-    along = Reference(worksheet, table.column(x), table.header + 1, max_row=table.last)
-    for key, colour in zip(keys, _COLOURS, strict=False):
-        series = Series(
-            Reference(worksheet, table.column(key), table.header, max_row=table.last), along, title_from_data=True
-        )
+def _lines(along: Reference, columns: list[Reference]) -> Any:
+    chart = ScatterChart(scatterStyle="lineMarker")
+    for column, colour in zip(columns, _COLOURS, strict=False):
+        series = Series(column, along, title_from_data=True)
         series.graphicalProperties.line = LineProperties(solidFill=colour, w=22_000)
         series.marker.symbol, series.smooth = "none", False
         chart.series.append(series)
-    ends = (worksheet.cell(row, table.column(x)).value for row in (table.header + 1, table.last))
-    chart.x_axis.scaling.min, chart.x_axis.scaling.max = ends
     chart.x_axis.majorGridlines = None
-    return _styled(chart, title, number_format, height=9)
+    return chart
 
 
 def _styled(chart: Any, title: str, number_format: str, height: float) -> Any:

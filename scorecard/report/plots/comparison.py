@@ -1,4 +1,4 @@
-"""The comparison's plots. As in `plots`, each draws plain arrays on an axes."""
+"""The comparison's plots. As in `drawing`, each draws plain arrays on an axes."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -36,7 +36,7 @@ def aucs(ax: Any, labels: Sequence[str], card: int, holdout: Numbers, ends: Numb
     if folds is not None:
         ax.plot(folds, place, "D", color=AMBER, markersize=5, label="Mean of folds")
     label_rows(ax, labels)
-    finish(ax, "AUC of each model", "AUC" + " (lines: 95% intervals)" * bool(np.isfinite(ends).any()), grid="x")
+    finish(ax, "AUC of each model", "AUC (lines: 95% intervals)" if np.isfinite(ends).any() else "AUC", grid="x")
     _legend_beside(ax)
 
 

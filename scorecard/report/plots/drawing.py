@@ -15,7 +15,7 @@ Numbers = Any
 
 @dataclass(frozen=True)
 class Plot:
-    """`size` is in inches, and so are the `margins`: left, bottom, right and top."""
+    """A plot yet to be drawn. `size` is in inches, and so are the `margins`: left, bottom, right and top."""
 
     draw: Callable[[Any], None]
     size: tuple[float, float] = (7.0, 4.6)
@@ -167,19 +167,10 @@ def confusion(ax: Any, title: str, matrix: Numbers) -> None:
     shares = matrix / matrix.sum(axis=1, keepdims=True)
     ax.pcolormesh([-0.5, 0.5, 1.5], [-0.5, 0.5, 1.5], shares, cmap="Blues", vmin=0, vmax=1.15, edgecolor="white")
     for (row, column), count in np.ndenumerate(matrix):
-        text = (
-            f"{count:,.{0 if count >= 10 or count == round(count) else 2}f}\n{shares[row, column]:.0%} of "
-            f"{('goods', 'bads')[row]}"
-        )
-        ax.text(
-            column,
-            row,
-            text,
-            ha="center",
-            va="center",
-            fontsize=13,
-            color="white" if shares[row, column] > 0.6 else NAVY,
-        )
+        decimals = 0 if count >= 10 or count == round(count) else 2
+        text = f"{count:,.{decimals}f}\n{shares[row, column]:.0%} of {('goods', 'bads')[row]}"
+        colour = "white" if shares[row, column] > 0.6 else NAVY
+        ax.text(column, row, text, ha="center", va="center", fontsize=13, color=colour)
     ax.set_xticks([0, 1], ["Approved", "Declined"])
     label_rows(ax, ["Good", "Bad"])
     finish(ax, title, "Decision", "Outcome", grid="")

@@ -21,7 +21,7 @@ _WORTH_AN_IMPORT = 12
 
 
 class PlotRenderer:
-    """Paints in a second process, since matplotlib holds the GIL and takes as long as the rest of a small run.
+    """A second process that draws plots, since matplotlib holds the GIL and is as slow as the rest of a small run.
 
     Start it early: it loads matplotlib while the data is read.
     """

@@ -6,18 +6,17 @@ from pathlib import Path
 
 from scorecard.evaluation.changes import SavedRun, changes
 from scorecard.evaluation.result import RunResult
-from scorecard.report.excel.sheet import Report
+from scorecard.report.excel.workbook import write_workbook
 from scorecard.report.folder import plain, saving, write_summary
 from scorecard.report.plots.renderer import save_plots
+from scorecard.report.record import versions
 from scorecard.report.run.bins_yaml import bins_yaml
 from scorecard.report.run.plots import run_plots
+from scorecard.report.run.sections import run_sections
 from scorecard.report.run.summary import run_summary
-from scorecard.report.run.sections import fill_workbook
-from scorecard.report.shared import versions
 
 
 def write_run(result: RunResult, folder: Path, write_plots: Callable[[Path], None], earlier: SavedRun | None) -> None:
-    """`write_plots` is called as late as can be, so that a second process has time to draw them."""
     config = result.development.dataset.plan.settings.resolved()
     record = {"data": result.data, "versions": versions(), "config": config}
     summary = plain(run_summary(result) | record)
@@ -25,16 +24,9 @@ def write_run(result: RunResult, folder: Path, write_plots: Callable[[Path], Non
     (folder / "bins.yaml").write_text(bins_yaml(result.card, result.development.settings), encoding="utf-8")
     write_summary(folder, summary)
     changed = (earlier.name, changes(earlier, SavedRun("", summary, result.card))) if earlier else None
-    report = Report(folder)
-    fill_workbook(report, result, record, changed)
-    write_plots(folder)
-    report.save()
+    write_workbook(run_sections(result, record, changed), folder, write_plots)
 
 
 def save_run(result: RunResult, folder: Path) -> None:
     with saving(folder) as draft:
         write_run(result, draft, partial(save_plots, run_plots(result.development)), None)
-
-
-def run_html(result: RunResult) -> str:
-    return result.card._repr_html_()

@@ -8,11 +8,13 @@ from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import Performance
 from scorecard.metrics.ranking import precision_recall_curve_of, roc_curve_of
+from scorecard.report.calibration import calibration_plot
+from scorecard.report.periods import period_plot
 from scorecard.report.plots import drawing as plots
 from scorecard.report.plots.drawing import Plot
 from scorecard.report.plots.features import characteristic_plot, iv_plot
 from scorecard.report.plots.renderer import numbered
-from scorecard.report.shared import calibration_plot, period_plot, period_table
+from scorecard.report.run import tables
 
 
 def run_plots(run: HoldoutResult) -> dict[str, Plot]:
@@ -29,7 +31,7 @@ def run_plots(run: HoldoutResult) -> dict[str, Plot]:
         test = run.test.row_counts.bins[number] if run.test else None
         found[numbered("bins", number + 1, item.name)] = characteristic_plot(item, test)
     if run.periods:
-        found["periods"] = period_plot(period_table(run.card, run.periods, run.card.baseline.bad_factor))
+        found["periods"] = period_plot(tables.periods(run))
     return found
 
 
@@ -56,18 +58,8 @@ def _precision_recall(sides: dict[str, Performance], judged: Performance) -> Plo
     rate = judged.figures["bad_rate"]
     x, y = "Recall: bads declined", "Precision: declines that are bad"
     legend = "lower left" if judged.figures["average_precision"] > 0.4 else "upper right"
-    return Plot(
-        partial(
-            plots.curves,
-            title="Precision and recall",
-            x=x,
-            y=y,
-            lines=lines,
-            chance=([0, 1], [rate, rate]),
-            legend=legend,
-            steps=True,
-        )
-    )
+    draw = partial(plots.curves, title="Precision and recall", x=x, y=y, lines=lines, legend=legend, steps=True)
+    return Plot(partial(draw, chance=([0, 1], [rate, rate])))
 
 
 def _score_plots(run: HoldoutResult, side: str, judged: Performance) -> dict[str, Plot]:
@@ -78,19 +70,11 @@ def _score_plots(run: HoldoutResult, side: str, judged: Performance) -> dict[str
         "Bad": (-by_threshold.risk, by_threshold.bad, plots.RED),
     }
     lines = {name: table[name.lower()].to_numpy() for name in ("Precision", "Recall", "F1")}
-    return {
-        "ks": Plot(partial(plots.ks, side=side, scores=-by_threshold.risk, good=good[1:], bad=bad[1:])),
-        "score_distribution": Plot(
-            partial(plots.distributions, title=f"Scores of good and bad, {side} rows", groups=groups, cutoff=cutoff)
-        ),
-        "cutoffs": Plot(
-            partial(plots.by_cutoff, side=side, cutoffs=table["cutoff"].to_numpy(), lines=lines, chosen=cutoff)
-        ),
-        "confusion_matrix": Plot(
-            partial(
-                plots.confusion,
-                title=f"Decisions at the cut-off of {cutoff}, {side} rows",
-                matrix=np.array(judged.confusion),
-            )
-        ),
+    scores, decisions = f"Scores of good and bad, {side} rows", f"Decisions at the cut-off of {cutoff}, {side} rows"
+    draws = {
+        "ks": partial(plots.ks, side=side, scores=-by_threshold.risk, good=good[1:], bad=bad[1:]),
+        "score_distribution": partial(plots.distributions, title=scores, groups=groups, cutoff=cutoff),
+        "cutoffs": partial(plots.by_cutoff, side=side, cutoffs=table["cutoff"].to_numpy(), lines=lines, chosen=cutoff),
+        "confusion_matrix": partial(plots.confusion, title=decisions, matrix=np.array(judged.confusion)),
     }
+    return {name: Plot(draw) for name, draw in draws.items()}

@@ -1,6 +1,6 @@
-"""The sheets of a run's workbook."""
+"""The sections of a run's report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -12,23 +12,27 @@ from scorecard.evaluation.changes import Change
 from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
-from scorecard.export.calculator import add_calculator
-from scorecard.report import columns, shared
-from scorecard.report.excel.charts import bar_chart, line_chart
-from scorecard.report.excel.sheet import AMBER, BLUE, GREEN, GREY, RED, Report, Sheet
+from scorecard.report.calibration import calibration_section
+from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO
+from scorecard.report.content import BarChart, Block, LineChart, Panel, Section, Table, Text, Tone
+from scorecard.report.findings import findings_sections, findings_text
+from scorecard.report.html import to_html
+from scorecard.report.periods import period_sections
 from scorecard.report.plots.renderer import numbered
+from scorecard.report.record import record_section
 from scorecard.report.run import tables
 from scorecard.report.run.summary import headline
 
 _HEADLINE = ["gini", "auc", "ks", "approval_rate", "approved_bad_rate", "bad_rate", "cost"]
-_BAND_FILLS = {"useless": GREY, "medium": BLUE, "strong": GREEN, "suspicious": RED}
-_FLAG_FILLS = dict.fromkeys(("leakage", "suspicious", "protected"), RED) | dict.fromkeys(
-    ("chance", "constant", "all_missing"), GREY
-)
-_FLAG_FILLS |= dict.fromkeys(
-    ("identifier", "date_like", "one_class_bin", "collapses_on_test", "undeclared_special", "case_variants"), AMBER
-)
-_DECISION_FILLS = {"selected": GREEN, "leakage": RED, "protected": RED, "excluded": AMBER}
+_MOST_ROWS_ON_A_PAGE = 130
+_BAND_TONES = {"useless": Tone.MUTED, "medium": Tone.NOTABLE, "strong": Tone.GOOD, "suspicious": Tone.BAD}
+_DOUBTS = ("identifier", "date_like", "one_class_bin", "collapses_on_test", "undeclared_special", "case_variants")
+_FLAG_TONES = {
+    **dict.fromkeys(("leakage", "suspicious", "protected"), Tone.BAD),
+    **dict.fromkeys(_DOUBTS, Tone.CAUTION),
+    **dict.fromkeys(("chance", "constant", "all_missing"), Tone.MUTED),
+}
+_DECISION_TONES = {"selected": Tone.GOOD, "leakage": Tone.BAD, "protected": Tone.BAD, "excluded": Tone.CAUTION}
 _METHODS = {
     "woe": "Logistic regression of bad on WOE, so a right coefficient is negative. Standard errors and p-values take "
     "the bins and the choice of features as given.",
@@ -37,168 +41,148 @@ _METHODS = {
 }
 
 
-def fill_workbook(
-    report: Report, outcome: RunResult, record: Mapping[str, Any], changes: tuple[str, list[Change]] | None
-) -> None:
-    """`record` is what was run. `changes` are from the earlier run of that name, if there is one."""
-    run = outcome.development
-    summary = report.sheet("Summary", f"Credit scorecard for {record['data']['name']}")
-    _data(report, run)
-    _screening(report, outcome)
-    _model(report, outcome)
-    _performance(report, outcome)
-    _cutoffs(report, run)
-    shared.add_calibration(report, run.calibration, f"{run.judged[0].capitalize()} rows")
+def run_sections(
+    result: RunResult, record: Mapping[str, Any], changes: tuple[str, list[Change]] | None
+) -> Iterator[Section | Card]:
+    """In reading order, with the card where its Calculator goes.
+
+    `record` is what was run. `changes` are from the earlier run of that name, if there is one.
+    """
+    run = result.development
+    yield _summary(result, findings_text(result.findings))
+    yield from (_data(run), _ivs(run), _flags(run), _bins(run), _selection(result))
+    yield from (_model(run), _scorecard(run.card), _characteristics(run))
+    if result.overrides:
+        yield _overrides(result)
+    yield from (_performance(result), _cutoffs(run))
+    yield calibration_section(run.calibration, f"{run.judged[0].capitalize()} rows")
     if run.periods:
-        _periods(report, run)
+        yield from _periods(run)
     if changes:
-        _changes(report, *changes)
-    add_calculator(report.workbook, run.card)
-    shared.add_run_sheet(report, record)
-    _summary(report, summary, outcome)
+        yield _changes(*changes)
+    yield run.card
+    yield from (record_section(record), *findings_sections(result.findings))
 
 
-def _summary(report: Report, sheet: Sheet, outcome: RunResult) -> None:
-    for sentence in headline(outcome):
-        sheet.text(sentence)
-    sheet.gap()
-    table = tables.performance(outcome, _HEADLINE)
-    sheet.table(
-        table.loc[:, ~table.columns.str.startswith("SD")], row_formats=[columns.FIGURES[key][1] for key in _HEADLINE]
-    )
-    if outcome.gates:
-        rows = [(gate.name, gate.value, gate.limit, "passed" if gate.passed else "failed") for gate in outcome.gates]
+def run_html(result: RunResult) -> str:
+    return to_html(_summary(result, findings_text(result.findings, len(result.findings))), _scorecard(result.card))
+
+
+def _summary(result: RunResult, findings: Text) -> Section:
+    figures = tables.performance(result, _HEADLINE)
+    figures = figures.loc[:, ~figures.columns.str.startswith("SD")]
+    blocks: list[Block] = [Text(headline(result)), Table(figures, row_formats=[FIGURES[key][1] for key in _HEADLINE])]
+    if result.gates:
+        rows = [(gate.name, gate.value, gate.limit, "passed" if gate.passed else "failed") for gate in result.gates]
         gates = pd.DataFrame(rows, columns=["gate", "figure", "limit", "result"])
-        sheet.table(gates, formats={"limit": columns.RATIO}, fills={"result": {"passed": GREEN, "failed": RED}})
-    shared.add_findings(report, sheet, outcome.findings)
-    report.add_links(sheet)
-    sheet.beside(report.plot("score_distribution"), 2)
-    sheet.beside(report.plot("roc"))
+        tones = {"result": {"passed": Tone.GOOD, "failed": Tone.BAD}}
+        blocks.append(Table(gates, formats={"limit": RATIO}, tones=tones))
+    title = f"Credit scorecard for {result.data['name']}"
+    return Section("Summary", title, "", [*blocks, findings], ["score_distribution", "roc"])
 
 
-def _data(report: Report, run: HoldoutResult) -> None:
-    evaluation, target = run.settings.evaluation, run.settings.target
+def _data(run: HoldoutResult) -> Section:
+    target, test_from, weight = run.settings.target, run.settings.evaluation.test_from, run.settings.data.weight
     split = (
-        f"Test rows are those dated {evaluation.test_from} or later."
-        if evaluation.test_from
+        f"Test rows are those dated {test_from} or later."
+        if test_from
         else "The split is random, seeded and stratified."
     )
-    weighted = (
-        f" Counts here are rows; on other sheets they are weighted by {run.settings.data.weight}."
-        if run.settings.data.weight
-        else ""
-    )
-    note = (
-        f"Bad is {target.column} = {', '.join(target.bad)}; good is {', '.join(target.good or ())}. {split}{weighted}"
-    )
-    sheet = report.sheet("Data", "The rows and columns used", note, portrait=True)
-    sheet.table(tables.samples(run))
-    sheet.table(tables.columns(run), formats={"levels": columns.COUNT})
+    note = f"Bad is {target.column} = {', '.join(target.bad)}; good is {', '.join(target.good or ())}. {split}"
+    if weight:
+        note += f" Counts here are rows; on other sheets they are weighted by {weight}."
+    blocks = [Table(tables.samples(run)), Table(tables.columns(run), formats={"levels": COUNT})]
+    return Section("Data", "The rows and columns used", note, blocks, portrait=True)
 
 
-def _screening(report: Report, outcome: RunResult) -> None:
-    run = outcome.development
+def _ivs(run: HoldoutResult) -> Section:
     note = (
         "Bands and flags go by IV on train: under 0.02 useless, to 0.1 weak, to 0.3 medium, to 0.5 strong, and above "
         "that suspicious. An IV that climbs with the number of bins is partly noise."
     )
-    sheet = report.sheet("IV", "Information value of every feature", note)
-    placed = sheet.table(tables.ivs(run), main=True, fills={"band": _BAND_FILLS, "flags": _FLAG_FILLS})
-    sheet.beside(
-        bar_chart(
-            sheet, placed, "Information value", "feature", ["iv_train", "iv_test"] if run.test else ["iv_all"], "0.00"
-        ),
-        5,
-    )
+    chart = BarChart("Information value", "feature", ["iv_train", "iv_test"] if run.test else ["iv_all"], "0.00")
+    table = Table(tables.ivs(run), main=True, tones={"band": _BAND_TONES, "flags": _FLAG_TONES}, charts=[chart])
+    return Section("IV", "Information value of every feature", note, [table])
 
+
+def _flags(run: HoldoutResult) -> Section:
     note = (
         "Leaks, identifiers, dates and protected characteristics stay out of the card unless the config accepts "
         "them. Constant and empty columns always do. Other flags keep nothing out."
     )
-    sheet = report.sheet("Flags", "Why each flag was raised", note)
-    sheet.table(tables.flags(run), main=True, fills={"flag": _FLAG_FILLS})
+    table = Table(tables.flags(run), main=True, tones={"flag": _FLAG_TONES})
+    return Section("Flags", "Why each flag was raised", note, [table])
 
+
+def _bins(run: HoldoutResult) -> Section:
     note = (
         "One bin for each quantile or level. WOE = ln(share of goods / share of bads). The card's bins are on "
         "the Scorecard sheet."
     )
-    report.sheet("Bins", "Screening bins of every feature", note).table(tables.bins(run), main=True)
-
-    sheet = report.sheet("Selection", "Why each feature is in or out", "Decided on training rows only.")
-    placed = sheet.table(outcome.selection.reset_index(), main=True, fills={"decision": _DECISION_FILLS})
-    if outcome.folds:
-        sheet.beside(
-            bar_chart(sheet, placed, "How often the folds chose each feature", "feature", ["chosen_in_folds"], "0%"), 5
-        )
+    return Section("Bins", "Screening bins of every feature", note, [Table(tables.bins(run), main=True)])
 
 
-def _model(report: Report, outcome: RunResult) -> None:
-    run = outcome.development
-    sheet = report.sheet("Model", "The regression behind the card", _METHODS[run.card.method])
-    placed = sheet.table(tables.model(run), main=True)
-    sheet.beside(
-        bar_chart(
-            sheet,
-            placed,
-            "Points between the best and the worst bin",
-            "characteristic",
-            ["point_range"],
-            "0",
-            len(run.card.features),
-        ),
-        5,
-    )
-    _scorecard(report, run.card)
-    sheet = report.sheet("Characteristics", "Each characteristic's bins on train and test")
-    for number, item in enumerate(run.card.characteristics):
-        table = tables.characteristic(
-            item, run.test.row_counts.bins[number] if run.test else None, run.card.baseline.unit
-        )
-        sheet.block(item.name, table, report.plot(numbered("bins", number + 1, item.name)))
-    if outcome.overrides:
-        note = (
-            "For bins, the training IV with the feature's settings, and in a refit without them. A negative cost "
-            "is a gain."
-        )
-        report.sheet("Overrides", "The analyst's overrides and their cost", note).table(
-            tables.overrides(outcome), main=True
-        )
+def _selection(result: RunResult) -> Section:
+    chart = BarChart("How often the folds chose each feature", "feature", ["chosen_in_folds"], "0%")
+    charts = [chart] if result.folds else []
+    table = Table(result.selection.reset_index(), main=True, tones={"decision": _DECISION_TONES}, charts=charts)
+    return Section("Selection", "Why each feature is in or out", "Decided on training rows only.", [table])
 
 
-def _scorecard(report: Report, card: Card) -> None:
-    scale = card.scale
+def _model(run: HoldoutResult) -> Section:
+    title = "Points between the best and the worst bin"
+    chart = BarChart(title, "characteristic", ["point_range"], "0", most_rows=len(run.card.features))
+    table = Table(tables.model(run), main=True, charts=[chart])
+    return Section("Model", "The regression behind the card", _METHODS[run.card.method], [table])
+
+
+def _scorecard(card: Card) -> Section:
+    scale, points = card.scale, tables.points(card)
     note = (
         f"Add one line from each characteristic, and approve at {card.cutoff} or more. {scale.points:g} points is odds "
         f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. [a, b) includes a and not b. Counts are "
         "from train."
     )
-    sheet = report.sheet("Scorecard", "The scorecard", note, portrait=True)
-    table = tables.points(card)
-    placed = sheet.table(table, main=True)
-    sheet.stripe(placed, (table["characteristic"].factorize()[0] % 2 == 1).tolist())
-    sheet.worksheet.page_setup.fitToHeight = 1 if len(table) <= 130 else 0
+    table = Table(points, main=True, shaded=(points["characteristic"].factorize()[0] % 2 == 1).tolist())
+    one_page = len(points) <= _MOST_ROWS_ON_A_PAGE
+    return Section("Scorecard", "The scorecard", note, [table], portrait=True, one_page=one_page)
 
 
-def _performance(report: Report, outcome: RunResult) -> None:
-    run = outcome.development
+def _characteristics(run: HoldoutResult) -> Section:
+    panels = []
+    for number, item in enumerate(run.card.characteristics):
+        test = run.test.row_counts.bins[number] if run.test else None
+        table = Table(tables.characteristic(item, test, run.card.baseline.unit), item.name)
+        panels.append(Panel(table, numbered("bins", number + 1, item.name)))
+    return Section("Characteristics", "Each characteristic's bins on train and test", "", panels)
+
+
+def _overrides(result: RunResult) -> Section:
+    note = (
+        "For bins, the training IV with the feature's settings, and in a refit without them. A negative cost is a gain."
+    )
+    table = Table(tables.overrides(result), main=True)
+    return Section("Overrides", "The analyst's overrides and their cost", note, [table])
+
+
+def _performance(result: RunResult) -> Section:
+    run = result.development
     note = (
         f"Bad is the positive class, and decisions are at the cut-off of {run.card.cutoff}. Intervals are by "
         "bootstrap. Each fold redoes binning and selection."
     )
-    sheet = report.sheet("Performance", "How well the card ranks and decides", note)
-    sheet.table(
-        tables.performance(outcome, list(columns.FIGURES)), row_formats=[style for _, style in columns.FIGURES.values()]
-    )
-    sheet.heading(f"Confusion matrix, {run.judged[0]} rows")
-    sheet.table(tables.confusion(run), formats=dict.fromkeys(("approved", "declined"), columns.COUNT))
-    if outcome.folds:
-        sheet.heading("Cross-validation")
-        sheet.table(tables.folds(outcome.folds))
-    for name in ("roc", "precision_recall", "ks", "confusion_matrix"):
-        sheet.beside(report.plot(name))
+    counts = {"approved": COUNT, "declined": COUNT}
+    blocks = [
+        Table(tables.performance(result, list(FIGURES)), row_formats=FIGURE_FORMATS),
+        Table(tables.confusion(run), f"Confusion matrix, {run.judged[0]} rows", formats=counts),
+    ]
+    if result.folds:
+        blocks.append(Table(tables.folds(result.folds), "Cross-validation"))
+    pictures = ["roc", "precision_recall", "ks", "confusion_matrix"]
+    return Section("Performance", "How well the card ranks and decides", note, blocks, pictures)
 
 
-def _cutoffs(report: Report, run: HoldoutResult) -> None:
+def _cutoffs(run: HoldoutResult) -> Section:
     card, (side, judged) = run.card, run.judged
     assert card.costs
     given = "" if run.settings.evaluation.costs else " (the good-to-bad odds, since evaluation.costs is not set)"
@@ -206,53 +190,36 @@ def _cutoffs(report: Report, run: HoldoutResult) -> None:
         f"Figures are on {side} rows. The marked cut-off has the lowest expected cost on train, where accepting a bad "
         f"costs {card.costs.accept_bad:.3g}{given} and rejecting a good {card.costs.reject_good:g}."
     )
-    sheet = report.sheet("Cut-offs", "What each cut-off would do", note)
-    table = cutoff_table(card, judged.counts)[
-        ["cutoff", "pd", "approval_rate", "approved_bad_rate", "precision", "recall", "f1", "cost"]
-    ]
+    rates, costs = ["approval_rate", "approved_bad_rate"], ["cost"]
+    frame = cutoff_table(card, judged.counts)[["cutoff", "pd", *rates, "precision", "recall", "f1", "cost"]]
     if run.test:
-        table["cost on train"] = cutoff_table(card, run.train.counts, table["cutoff"].to_numpy())["cost"]
-    placed = sheet.table(
-        table, main=True, formats={"cost on train": columns.RATIO}, marked=(table["cutoff"] == card.cutoff).tolist()
-    )
-    sheet.beside(
-        line_chart(
-            sheet,
-            placed,
-            "Approvals and their bad rate by cut-off",
-            "cutoff",
-            ["approval_rate", "approved_bad_rate"],
-            "0%",
-        ),
-        5,
-    )
-    sheet.beside(
-        line_chart(sheet, placed, "Expected cost of an applicant by cut-off", "cutoff", placed.keys[7:], "0.0")
-    )
+        frame["cost on train"] = cutoff_table(card, run.train.counts, frame["cutoff"].to_numpy())["cost"]
+        costs.append("cost on train")
+    charts = [
+        LineChart("Approvals and their bad rate by cut-off", "cutoff", rates, "0%"),
+        LineChart("Expected cost of an applicant by cut-off", "cutoff", costs, "0.0"),
+    ]
+    chosen = (frame["cutoff"] == card.cutoff).tolist()
+    table = Table(frame, main=True, formats={"cost on train": RATIO}, marked=chosen, charts=charts)
+    return Section("Cut-offs", "What each cut-off would do", note, [table])
 
 
-def _periods(report: Report, run: HoldoutResult) -> None:
+def _periods(run: HoldoutResult) -> Iterator[Section]:
     unit = run.card.baseline.unit
     ivs = {
         name: [woe.iv(counts, unit) if counts.sum(axis=0).all() else np.nan for counts in row_counts.bins]
         for name, row_counts in run.periods.items()
     }
-    table = shared.period_table(run.card, run.periods, run.card.baseline.bad_factor)
-    shared.add_periods(
-        report, table, "Train and test rows together; PSI is against all training rows.", "IV", ivs, run.card.features
-    )
+    note = "Train and test rows together; PSI is against all training rows."
+    return period_sections(tables.periods(run), note, "IV", ivs, run.card.features)
 
 
-def _changes(report: Report, earlier: str, changes: list[Change]) -> None:
-    sheet = report.sheet("Changes", "What changed since the earlier run", f"Against run {earlier}.")
-    if not changes:
-        sheet.text("No changes: the data, config, features, bins, points and metrics are the same.")
-        return
-    table = pd.DataFrame(
-        [(*change, change.change) for change in changes], columns=[*Change._fields, "change"], dtype=object
-    )
-    sheet.table(
-        table,
-        main=True,
-        row_formats=[columns.FINE if change.section in ("IV", "Metrics") else "General" for change in changes],
-    )
+def _changes(earlier: str, changes: list[Change]) -> Section:
+    block: Block = Text(["No changes: the data, config, features, bins, points and metrics are the same."])
+    if changes:
+        rows = [(*change, change.change) for change in changes]
+        formats = [FINE if change.section in ("IV", "Metrics") else "General" for change in changes]
+        block = Table(
+            pd.DataFrame(rows, columns=[*Change._fields, "change"], dtype=object), main=True, row_formats=formats
+        )
+    return Section("Changes", "What changed since the earlier run", f"Against run {earlier}.", [block])

@@ -3,22 +3,19 @@
 from dataclasses import asdict
 from typing import Any
 
-from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
-from scorecard.report.shared import period_table
+from scorecard.report.run import tables
 from scorecard.wording import counted
 
 
-def headline(outcome: RunResult) -> list[str]:
-    run, (side, judged) = outcome.development, outcome.development.judged
+def headline(result: RunResult) -> list[str]:
+    run, (side, judged) = result.development, result.development.judged
     figures, card = judged.figures, run.card
     rows = f"{run.test.row_counts.rows:,} test rows that it had not seen" if run.test else "its own training rows"
     interval = " (95% interval {:.2f} to {:.2f})".format(*judged.intervals["gini"]) if judged.intervals else ""
-    folds = (
-        f" {len(outcome.folds.refits)}-fold cross-validation gives {outcome.folds.mean['gini']:.2f}."
-        if outcome.folds
-        else ""
-    )
+    folds = ""
+    if result.folds:
+        folds = f" {len(result.folds.refits)}-fold cross-validation gives {result.folds.mean['gini']:.2f}."
     approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
     return [
         f"The card uses {len(card.features)} of {counted(len(run.screening.features), 'candidate feature')} and was "
@@ -29,8 +26,8 @@ def headline(outcome: RunResult) -> list[str]:
     ]
 
 
-def run_summary(outcome: RunResult) -> dict[str, Any]:
-    run = outcome.development
+def run_summary(result: RunResult) -> dict[str, Any]:
+    run = result.development
     return {
         "rows": len(run.dataset.table),
         "bads": int(run.dataset.split_keys.bad.sum()),
@@ -41,18 +38,18 @@ def run_summary(outcome: RunResult) -> dict[str, Any]:
         "method": run.card.method,
         "selected": run.card.features,
         "cutoff": run.card.cutoff,
-        "features": {name: _feature(outcome, name) for name in run.screening.features},
-        "metrics": outcome.metrics,
+        "features": {name: _feature(result, name) for name in run.screening.features},
+        "metrics": result.metrics,
         "calibration": run.calibration.figures(),
-        "periods": _periods(run),
-        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in outcome.overrides],
-        "gates": [asdict(gate) for gate in outcome.gates],
-        "findings": [finding.to_dict() for finding in outcome.findings],
+        "periods": tables.periods(run).to_dict("records"),
+        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in result.overrides],
+        "gates": [asdict(gate) for gate in result.gates],
+        "findings": [finding.to_dict() for finding in result.findings],
     }
 
 
-def _feature(outcome: RunResult, name: str) -> dict[str, Any]:
-    screen, decision = outcome.development.screening.features[name], outcome.development.fit_result.decisions[name]
+def _feature(result: RunResult, name: str) -> dict[str, Any]:
+    screen, decision = result.development.screening.features[name], result.development.fit_result.decisions[name]
     return {
         "type": screen.bins.kind,
         "iv": screen.iv,
@@ -64,9 +61,5 @@ def _feature(outcome: RunResult, name: str) -> dict[str, Any]:
         "decision": decision.outcome,
         "reason": decision.reason,
         "figure": decision.figure,
-        "chosen_in_folds": outcome.folds.chosen.get(name, 0.0) if outcome.folds else None,
+        "chosen_in_folds": result.folds.chosen.get(name, 0.0) if result.folds else None,
     }
-
-
-def _periods(run: HoldoutResult) -> list[dict[Any, Any]]:
-    return period_table(run.card, run.periods, run.card.baseline.bad_factor).to_dict("records") if run.periods else []

@@ -1,4 +1,4 @@
-"""The tables of a run's workbook. Column names are keys of `COLUMNS`, or headings as they are."""
+"""The tables of a run's report. Column names are keys of `COLUMNS`, or headings as they are."""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,11 +10,15 @@ from scorecard.binning import woe
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
+from scorecard.evaluation.drift import measure_drift
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import NAMES
 from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.result import RunResult
+from scorecard.report.periods import period_table
 from scorecard.screening.feature import FeatureScreen
+
+_STATISTICS = ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
 
 
 def samples(run: HoldoutResult) -> pd.DataFrame:
@@ -95,17 +99,11 @@ def model(run: HoldoutResult) -> pd.DataFrame:
     for number, item in enumerate(run.card.characteristics):
         assert item.statistics
         statistics = item.statistics.model_dump(exclude_none=True)
-        rows.append(
-            {"characteristic": item.name}
-            | {
-                key: statistics[key]
-                for key in ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
-                if key in statistics
-            }
-            | {"iv_train": woe.iv(item.counts, run.card.baseline.unit), "point_range": np.ptp(item.seen_points)}
-            | ({"psi": run.test.drift.features[number].psi} if run.test else {})
-            | {"risk trend": item.trend if item.bins.kind == "numeric" else "by group"}
-        )
+        row = {"characteristic": item.name} | {key: statistics[key] for key in _STATISTICS if key in statistics}
+        row |= {"iv_train": woe.iv(item.counts, run.card.baseline.unit), "point_range": np.ptp(item.seen_points)}
+        if run.test:
+            row["psi"] = run.test.drift.features[number].psi
+        rows.append(row | {"risk trend": item.trend if item.bins.kind == "numeric" else "by group"})
     if (error := run.fit_result.regression.intercept_error) is not None:
         rows.append(
             {"characteristic": "(intercept)", "coefficient": run.fit_result.regression.intercept, "std_error": error}
@@ -140,22 +138,28 @@ def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd
     return pd.DataFrame(table)[np.hstack(list(sides.values())).any(axis=1)]
 
 
-def overrides(run: RunResult) -> pd.DataFrame:
-    return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in run.overrides])
+def overrides(result: RunResult) -> pd.DataFrame:
+    return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in result.overrides])
 
 
-def performance(outcome: RunResult, keys: list[str]) -> pd.DataFrame:
-    run = outcome.development
+def performance(result: RunResult, keys: list[str]) -> pd.DataFrame:
+    run = result.development
     side, judged = run.judged
     table: dict[str, Any] = {"measure": [NAMES[key] for key in keys], side: [judged.figures[key] for key in keys]}
     if judged.intervals:
         table["95% from"], table["95% to"] = zip(*(judged.intervals[key] for key in keys), strict=True)
     table["train"] = [run.train.figures[key] for key in keys]
-    for name, resampled in (("cross-validation", outcome.folds), ("out of bag", outcome.refits)):
+    for name, resampled in (("cross-validation", result.folds), ("out of bag", result.refits)):
         if resampled:
             mean, spread = resampled.mean, resampled.spread
             table[name], table[f"SD, {name}"] = [mean.get(key) for key in keys], [spread.get(key) for key in keys]
     return pd.DataFrame(table)
+
+
+def periods(run: HoldoutResult) -> pd.DataFrame:
+    bad_factor = run.card.baseline.bad_factor
+    drift = {name: measure_drift(run.card, counts, bad_factor) for name, counts in run.periods.items()}
+    return period_table(run.periods, drift, bad_factor)
 
 
 def confusion(run: HoldoutResult) -> pd.DataFrame:

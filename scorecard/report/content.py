@@ -1,0 +1,123 @@
+"""What a report says, apart from how it is shown. `excel` and `html` render it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from enum import Enum
+from typing import Any
+
+import pandas as pd
+
+from scorecard.report.columns import heading_and_format
+
+
+class Tone(Enum):
+    """How a cell should strike the reader. The value is its background colour."""
+
+    GOOD = "D8EEDF"
+    CAUTION = "FDEBC8"
+    BAD = "F8D7D3"
+    NOTABLE = "DDE8F6"
+    MUTED = "EEEEEE"
+
+
+@dataclass(frozen=True)
+class Chart:
+    """A chart of its table's columns `keys` against the column `along`."""
+
+    title: str
+    along: str
+    keys: Sequence[str]
+    number_format: str
+
+
+@dataclass(frozen=True)
+class BarChart(Chart):
+    """Horizontal bars for a table's first rows, in its order."""
+
+    most_rows: int = 25
+
+
+class LineChart(Chart):
+    """Lines along a numeric column in ascending order."""
+
+
+@dataclass(frozen=True)
+class Column:
+    """A table's column as it is shown, with a number format and perhaps a tone for each value."""
+
+    heading: str
+    values: list[Any]
+    formats: Sequence[str]
+    tones: list[Tone | None]
+
+    @property
+    def has_text(self) -> bool:
+        return any(isinstance(value, str) and value for value in self.values)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A table whose column names are keys of `columns.COLUMNS`, or headings as they are.
+
+    `formats` (by column) and `row_formats` replace the usual number formats. `tones` has, by column, the tone of each
+    text; a list such as "a, b" goes by its first item. `marked` rows stand out, and `shaded` rows set groups apart.
+    A section's `main` table is the one to filter and scroll through.
+    """
+
+    frame: pd.DataFrame
+    heading: str = ""
+    _: KW_ONLY
+    main: bool = False
+    formats: Mapping[str, str] = field(default_factory=dict)
+    row_formats: Sequence[str] = ()
+    tones: Mapping[str, Mapping[str, Tone]] = field(default_factory=dict)
+    marked: Sequence[bool] = ()
+    shaded: Sequence[bool] = ()
+    charts: Sequence[Chart] = ()
+
+    def columns(self) -> list[Column]:
+        found = []
+        for key, series in self.frame.items():
+            heading, usual = heading_and_format(str(key))
+            values, by_text = series.tolist(), self.tones.get(str(key), {})
+            formats = self.row_formats or [self.formats.get(str(key), usual)] * len(values)
+            tones = [by_text.get(value.split(",")[0]) if isinstance(value, str) else None for value in values]
+            found.append(Column(heading, values, formats, tones))
+        return found
+
+
+@dataclass(frozen=True)
+class Text:
+    """Paragraphs of plain text, which is never read as markup or a formula."""
+
+    paragraphs: Sequence[str]
+    heading: str = ""
+
+
+@dataclass(frozen=True)
+class Panel:
+    """A small table with its own picture beside it. `min_rows` keeps room for a tall picture."""
+
+    table: Table
+    picture: str
+    min_rows: int = 13
+
+
+Block = Text | Table | Panel
+
+
+@dataclass(frozen=True)
+class Section:
+    """One topic of a report, and so one sheet of its workbook.
+
+    The `blocks` stand one under another. The `pictures` beside them are the names of the report's plots.
+    """
+
+    name: str
+    title: str
+    note: str
+    blocks: Sequence[Block]
+    pictures: Sequence[str] = ()
+    _: KW_ONLY
+    portrait: bool = False
+    one_page: bool = False
