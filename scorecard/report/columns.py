@@ -6,17 +6,8 @@ COUNT, WHOLE, PERCENT, FINE_PERCENT, RATIO, FINE, TENTHS = "#,##0", "0", "0.0%",
 P_VALUE = '[<0.0001]"< 0.0001";0.0000'
 SIGNED = "+0.0;-0.0;0.0"
 
-_PERCENTS = {
-    "mean_pd",
-    "bad_rate",
-    "approval_rate",
-    "approved_bad_rate",
-    "accuracy",
-    "error_rate",
-    "precision",
-    "recall",
-    "specificity",
-}
+_RATES = ("mean_pd", "bad_rate", "approval_rate", "approved_bad_rate")
+_PERCENTS = (*_RATES, "accuracy", "error_rate", "precision", "recall", "specificity")
 FIGURES = {key: (title, PERCENT if key in _PERCENTS else RATIO) for key, title in NAMES.items()}
 FIGURE_FORMATS = [number_format for _, number_format in FIGURES.values()]
 COLUMNS: dict[str, tuple[str, str]] = FIGURES | {

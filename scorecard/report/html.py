@@ -34,7 +34,7 @@ def _table(table: Table) -> Iterator[str]:
     columns = table.columns()
     styles = [f"padding:2px 8px;text-align:{'left' if column.has_text else 'right'}" for column in columns]
     headings = (f'<th style="{style}">{escape(each.heading)}</th>' for each, style in zip(columns, styles, strict=True))
-    yield f"<table><thead><tr>{''.join(headings)}</tr></thead><tbody>"
+    yield f'<table style="margin:1em 0"><thead><tr>{"".join(headings)}</tr></thead><tbody>'
     for row, marked in zip_longest(range(len(table.frame)), table.marked):
         yield "<tr>"
         for column, style in zip(columns, styles, strict=True):

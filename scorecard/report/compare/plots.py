@@ -51,21 +51,12 @@ def _curves(result: Comparison, names: Sequence[str], suffix: str) -> dict[str, 
         label = f"{TITLES[name]}, {metrics.average_precision(*rows):.3f}"
         precision[label] = (np.append(0, recalls), np.append(precisions[0], precisions))
     rate = np.average(labels.bad, weights=labels.weight)
-    plots = {
-        "roc": ("ROC on the hold-out, with AUC", "Goods declined", "Bads declined", roc, [0, 1]),
-        "precision_recall": (
-            "Precision and recall, with average precision",
-            "Recall",
-            "Precision",
-            precision,
-            [rate] * 2,
-        ),
-    }
+    roc_plot = partial(draw.overlaid, title="ROC on the hold-out, with AUC", x="Goods declined", y="Bads declined")
+    title = "Precision and recall, with average precision"
+    precision_plot = partial(draw.overlaid, title=title, x="Recall", y="Precision", lines=precision, steps=True)
     return {
-        key + suffix: _with_legend(
-            partial(draw.overlaid, title=title, x=x, y=y, lines=lines, chance=([0, 1], chance), steps=key != "roc")
-        )
-        for key, (title, x, y, lines, chance) in plots.items()
+        f"roc{suffix}": _with_legend(partial(roc_plot, lines=roc, chance=([0, 1], [0, 1]), steps=False)),
+        f"precision_recall{suffix}": _with_legend(partial(precision_plot, chance=([0, 1], [rate, rate]))),
     }
 
 
@@ -83,9 +74,8 @@ def _ranks(result: Comparison) -> Plot:
     table = result.importances.table.head(MOST_COMPARED)
     others = {key.capitalize(): table[f"{key}_rank"].to_numpy() for key in IMPORTANCES if key in table}
     labels = table.index.tolist()
-    return rows_plot(
-        partial(draw.ranks, labels=labels, by_iv=table["iv_rank"].to_numpy(), others=others), labels, right=1.6
-    )
+    plot = partial(draw.ranks, labels=labels, by_iv=table["iv_rank"].to_numpy(), others=others)
+    return rows_plot(plot, labels, right=1.6)
 
 
 def _overlap(found: Redundancy) -> dict[str, Plot]:
@@ -121,6 +111,5 @@ def _learning(result: Comparison) -> dict[str, Plot]:
 def _error_parts(result: Comparison) -> Plot:
     labels = [TITLES[name] for name in result.decompositions]
     bias, variance = np.transpose([(each.bias_and_noise, each.variance) for each in result.decompositions.values()])
-    return rows_plot(
-        partial(draw.error_parts, labels=labels, bias=bias, variance=variance), labels, right=1.5, row=0.34
-    )
+    plot = partial(draw.error_parts, labels=labels, bias=bias, variance=variance)
+    return rows_plot(plot, labels, right=1.5, row=0.34)

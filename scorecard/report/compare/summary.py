@@ -36,11 +36,8 @@ def compare_summary(result: Comparison) -> dict[str, Any]:
 
 def _figures(result: Comparison, name: str) -> dict[str, Any]:
     model_metrics = result.metrics_by_model[name]
-    found = model_metrics.figures | {
-        "intervals": model_metrics.intervals,
-        "cv": model_metrics.cv,
-        "fold_aucs": [fold["auc"] for fold in model_metrics.folds],
-    }
+    found = model_metrics.figures | {"intervals": model_metrics.intervals, "cv": model_metrics.cv}
+    found["fold_aucs"] = [fold["auc"] for fold in model_metrics.folds]
     if paired := model_metrics.paired:
         found["against_card"] = {
             "delong": asdict(paired.delong),

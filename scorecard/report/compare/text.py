@@ -15,21 +15,19 @@ _OVERFIT_GAP = 0.1
 
 def ranked(result: Comparison) -> list[str]:
     """Best first: by the folds if there are any, since they score every row."""
-    return sorted(
-        result.metrics_by_model,
-        key=lambda name: -(result.metrics_by_model[name].cv or result.metrics_by_model[name].figures)["auc"],
-    )
+    aucs = {name: (each.cv or each.figures)["auc"] for name, each in result.metrics_by_model.items()}
+    return sorted(aucs, key=lambda name: -aucs[name])
 
 
 def headline(result: Comparison) -> list[str]:
     rivals = [name for name in ranked(result) if name != CARD]
-    lines = [_verdict(result, rivals), _figures(result, CARD, "The card")]
+    lines = [_conclusion(result, rivals), _figures(result, CARD, "The card")]
     if rivals:
         lines.append(_closest(result, rivals[0]))
     return [*lines, _features(result), *_sample(result)]
 
 
-def _verdict(result: Comparison, rivals: list[str]) -> str:
+def _conclusion(result: Comparison, rivals: list[str]) -> str:
     if not rivals:
         return "No challenger ran, so the card has nothing to be compared with."
     verdicts = {TITLES[name]: paired.verdict for name in rivals if (paired := result.metrics_by_model[name].paired)}
@@ -97,9 +95,6 @@ def _remarks(result: Comparison) -> Iterator[Finding]:
     reasons = {name: barred(screen, training.settings) for name, screen in training.screening.features.items()}
     if unused := [f"{name} ({reason.outcome.replace('_', ' ')})" for name, reason in reasons.items() if reason]:
         yield Finding("barred", f"No model may use {listed(unused)}.")
-    if (
-        training.loans.split_keys.grouped
-        and any(result.out_of_bag.values())
-        and sum(training.loans.split_keys.units()) < len(training.loans)
-    ):
+    keys = training.loans.split_keys
+    if keys.grouped and any(result.out_of_bag.values()) and sum(keys.units()) < len(training.loans):
         yield Finding("oob_ids", "Out-of-bag figures flatter here: a tree may have drawn another row of the same id.")

@@ -27,9 +27,8 @@ def monitor_plots(result: Monitoring) -> dict[str, Plot]:
             "Now": (-now.risk, now.good + now.bad, plots.BLUE),
         }
         title = f"Scores in development and now: PSI {result.drift.score.psi:.3f}"
-        found["score_distribution"] = Plot(
-            partial(plots.distributions, title=title, groups=groups, cutoff=result.card.cutoff)
-        )
+        draw = partial(plots.distributions, title=title, groups=groups, cutoff=result.card.cutoff)
+        found["score_distribution"] = Plot(draw)
     if result.calibration:
         found["calibration"] = calibration_plot(result.calibration, "Calibration by score band")
     if result.periods:
@@ -40,6 +39,5 @@ def monitor_plots(result: Monitoring) -> dict[str, Plot]:
 def _shift_plot(shift: Shift) -> Plot:
     table, title = shift.table(), f"{plots.short(shift.name)}: PSI {shift.psi:.3f}"
     labels, expected, actual = table["bin"].tolist(), table["expected"].to_numpy(), table["actual"].to_numpy()
-    return rows_plot(
-        partial(plots.shares, title=title, labels=labels, expected=expected, actual=actual), labels, row=0.36
-    )
+    draw = partial(plots.shares, title=title, labels=labels, expected=expected, actual=actual)
+    return rows_plot(draw, labels, row=0.36)

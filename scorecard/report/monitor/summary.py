@@ -10,14 +10,12 @@ from scorecard.wording import counted, listed
 
 def headline(result: Monitoring) -> list[str]:
     score, rows = result.drift.score, counted(result.row_counts.rows, "row")
-    lines = [
-        f"On {rows}, the score's PSI is {score.psi:.3f} ({score.status}) and its mean has moved by "
-        f"{score.points:+.1f} points."
-        if score
-        else "No row could be scored.",
-        f"Above the PSI limit of {result.max_psi:g}, and above chance: "
-        f"{listed(shift.name for shift in result.breaches) or 'nothing'}.",
-    ]
+    moved = "No row could be scored."
+    if score:
+        moved = f"On {rows}, the score's PSI is {score.psi:.3f} ({score.status}) and its mean has moved by "
+        moved += f"{score.points:+.1f} points."
+    breaches = listed(shift.name for shift in result.breaches) or "nothing"
+    lines = [moved, f"Above the PSI limit of {result.max_psi:g}, and above chance: {breaches}."]
     if result.performance:
         figures = result.performance.figures
         lines.append(
@@ -47,12 +45,11 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
 
 
 def _figures(shift: Shift) -> dict[str, Any]:
-    bins = shift.table().to_dict("records")
     return {
         "psi": shift.psi,
         "status": shift.status,
         "psi_by_chance": shift.by_chance,
         "points_moved": shift.points,
         "rare_unseen_share": shift.rare,
-        "bins": bins,
+        "bins": shift.table().to_dict("records"),
     }

@@ -18,6 +18,7 @@ from scorecard.report.plots.drawing import (
     finish,
     label_rows,
     percent,
+    percent_square,
 )
 
 PALETTE = (NAVY, "#6F9FD6", "#8C6D4F", AMBER, GREEN, "#8E5BB5", RED, "#17A2B8")
@@ -46,9 +47,7 @@ def overlaid(ax: Any, title: str, x: str, y: str, lines: Mapping[str, Curve], ch
         style = {"linewidth": 1.1} if number else {"linewidth": 2.4, "zorder": 3}
         ax.plot(*line, color=PALETTE[number], label=label, drawstyle="steps-pre" if steps else "default", **style)
     ax.plot(*chance, color=GREY, linewidth=1, linestyle=":", label="Chance")
-    ax.set(xlim=(0, 1), ylim=(0, 1.02))
-    percent(ax.xaxis)
-    percent(ax.yaxis)
+    percent_square(ax)
     finish(ax, title, x, y, grid="both")
     _legend_beside(ax)
 
@@ -64,10 +63,10 @@ def by_size(ax: Any, title: str, x: str, y: str, lines: Mapping[str, Curve]) -> 
 def ranks(ax: Any, labels: Sequence[str], by_iv: Numbers, others: Mapping[str, Numbers]) -> None:
     place = np.arange(len(labels))
     ax.plot(by_iv, place, "s", color=PALE, markersize=11, label="IV")
-    for (label, values), colour, mark, shift in zip(
+    for (label, values), colour, marker, shift in zip(
         others.items(), (GREEN, RED, NAVY), "o^x", (-0.15, 0, 0.15), strict=False
     ):
-        ax.plot(values, place + shift, mark, color=colour, markersize=5, label=label)
+        ax.plot(values, place + shift, marker, color=colour, markersize=5, label=label)
     ax.locator_params("x", integer=True)
     label_rows(ax, labels)
     finish(ax, "Rank of each feature, by measure", "Rank (1 matters most)")

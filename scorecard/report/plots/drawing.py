@@ -35,7 +35,9 @@ def rows_plot(draw: Callable[[Any], None], labels: Sequence[str], *, right: floa
 
 
 def _letter_inches(letter: str) -> float:
-    return 0.125 if letter in "MW@" or letter > "\u2e80" else 0.09 if letter.isupper() else 0.074
+    if letter in "MW@" or letter > "\u2e80":  # Chinese, Japanese and Korean start here
+        return 0.125
+    return 0.09 if letter.isupper() else 0.074
 
 
 def finish(ax: Any, title: str, x: str = "", y: str = "", *, grid: str = "y", legend: str | None = None) -> None:
@@ -55,6 +57,12 @@ def finish(ax: Any, title: str, x: str = "", y: str = "", *, grid: str = "y", le
 
 def percent(axis: Any) -> None:
     axis.set_major_formatter(lambda value, _: f"{100 * value:.3g}%")
+
+
+def percent_square(ax: Any, right: float = 1, top: float = 1.02) -> None:
+    ax.set(xlim=(0, right), ylim=(0, top))
+    percent(ax.xaxis)
+    percent(ax.yaxis)
 
 
 def label_rows(ax: Any, labels: Sequence[str]) -> None:
@@ -122,9 +130,7 @@ def curves(
     ax.plot(*chance, color=GREY, linewidth=1, linestyle=":", label="Chance")
     for colour, (label, line) in zip((PALE, NAVY)[-len(lines) :], lines.items(), strict=True):
         ax.plot(*line, color=colour, linewidth=2, label=label, drawstyle="steps-pre" if steps else "default")
-    ax.set(xlim=(0, 1), ylim=(0, 1.02))
-    percent(ax.xaxis)
-    percent(ax.yaxis)
+    percent_square(ax)
     finish(ax, title, x, y, grid="both", legend=legend)
 
 
@@ -182,12 +188,9 @@ def calibration(ax: Any, title: str, predicted: Numbers, observed: Numbers, too_
     ax.plot([0, top], [0, top], color=GREY, linewidth=1, linestyle=":", label="Perfect calibration")
     ax.plot(predicted, observed, "o-", color=NAVY, linewidth=1.2, label="Score band", clip_on=False)
     if too_low.any():
-        ax.plot(
-            predicted[too_low], observed[too_low], "o", color=RED, markersize=8, label="PD too low (Jeffreys p < 0.05)"
-        )
-    ax.set(xlim=(0, top), ylim=(0, top))
-    percent(ax.xaxis)
-    percent(ax.yaxis)
+        label = "PD too low (Jeffreys p < 0.05)"
+        ax.plot(predicted[too_low], observed[too_low], "o", color=RED, markersize=8, label=label)
+    percent_square(ax, top, top)
     finish(ax, title, "Mean PD", "Bad rate", grid="both", legend="upper left")
 
 

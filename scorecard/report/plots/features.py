@@ -36,9 +36,8 @@ def points_plot(items: Sequence[Characteristic]) -> Plot:
 
 
 def screen_plot(screen: FeatureScreen) -> Plot:
-    return _bins_plot(
-        screen.name, screen.bins.labels, screen.train, screen.test, [f"WOE {value:.2f}" for value in screen.woe]
-    )
+    notes = [f"WOE {value:.2f}" for value in screen.woe]
+    return _bins_plot(screen.name, screen.bins.labels, screen.train, screen.test, notes)
 
 
 def characteristic_plot(item: Characteristic, test: Floats | None = None) -> Plot:
@@ -49,12 +48,8 @@ def _bins_plot(name: str, labels: list[str], counts: Floats, test: Floats | None
     rows = counts[:, woe.GOOD] + counts[:, woe.BAD]
     shown = np.sort(np.argsort(-rows, kind="stable")[: min(_MOST_ROWS, np.count_nonzero(rows))])
     names = [labels[code] for code in shown]
-    draw = partial(
-        plots.bins,
-        name=name + (f" (largest {len(shown)} bins)" if len(shown) < np.count_nonzero(rows) else ""),
-        labels=names,
-        counts=counts[shown],
-        test=None if test is None else test[shown],
-        notes=[notes[code] for code in shown],
-    )
+    if len(shown) < np.count_nonzero(rows):
+        name += f" (largest {len(shown)} bins)"
+    test, notes = None if test is None else test[shown], [notes[code] for code in shown]
+    draw = partial(plots.bins, name=name, labels=names, counts=counts[shown], test=test, notes=notes)
     return rows_plot(draw, names, right=1.95, row=0.36)

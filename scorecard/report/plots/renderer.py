@@ -17,6 +17,7 @@ from typing import Any, Self
 from scorecard.errors import OutputError
 from scorecard.report.plots.drawing import Plot
 
+# With this many plots left, it pays to import matplotlib here too and share the work.
 _WORTH_AN_IMPORT = 12
 
 

@@ -29,9 +29,8 @@ def samples(run: HoldoutResult) -> pd.DataFrame:
         for name, of in sides.items()
         if len(of)
     ]
-    return pd.DataFrame(
-        rows + [{"sample": f"Left out: {why}", "rows": count} for why, count in run.dataset.left_out.items()]
-    )
+    rows += [{"sample": f"Left out: {why}", "rows": count} for why, count in run.dataset.left_out.items()]
+    return pd.DataFrame(rows)
 
 
 def columns(run: HoldoutResult) -> pd.DataFrame:
@@ -104,10 +103,9 @@ def model(run: HoldoutResult) -> pd.DataFrame:
         if run.test:
             row["psi"] = run.test.drift.features[number].psi
         rows.append(row | {"risk trend": item.trend if item.bins.kind == "numeric" else "by group"})
-    if (error := run.fit_result.regression.intercept_error) is not None:
-        rows.append(
-            {"characteristic": "(intercept)", "coefficient": run.fit_result.regression.intercept, "std_error": error}
-        )
+    regression = run.fit_result.regression
+    if (error := regression.intercept_error) is not None:
+        rows.append({"characteristic": "(intercept)", "coefficient": regression.intercept, "std_error": error})
     return pd.DataFrame(rows)
 
 
@@ -163,8 +161,8 @@ def periods(run: HoldoutResult) -> pd.DataFrame:
 
 
 def confusion(run: HoldoutResult) -> pd.DataFrame:
-    table = pd.DataFrame(np.array(run.judged[1].confusion), columns=["approved", "declined"])
-    return pd.concat([pd.DataFrame({"outcome": ["Good", "Bad"]}), table], axis=1)
+    approved, declined = np.transpose(run.judged[1].confusion)
+    return pd.DataFrame({"outcome": ["Good", "Bad"], "approved": approved, "declined": declined})
 
 
 def folds(resampled: Resampled) -> pd.DataFrame:
@@ -173,6 +171,5 @@ def folds(resampled: Resampled) -> pd.DataFrame:
         {"fold": f"Fold {number}"} | {key: refit.figure(key) for key in keys}
         for number, refit in enumerate(resampled.refits, 1)
     ]
-    return pd.DataFrame(
-        rows + [{"fold": f"{kind.capitalize()} average"} | figures for kind, figures in resampled.averages.items()]
-    )
+    rows += [{"fold": f"{kind.capitalize()} average"} | figures for kind, figures in resampled.averages.items()]
+    return pd.DataFrame(rows)
