@@ -7,7 +7,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 from scorecard.labels import category_label
 
 Kind = Literal["numeric", "categorical"]
-Trend = Literal["auto", "ascending", "descending", "peak", "valley", "none"]
+Trend = Literal["auto", "monotone", "ascending", "descending", "peak", "valley", "none"]
 Method = Literal["joint", "woe"]
 Period = Literal["month", "quarter", "year"]
 

@@ -17,8 +17,8 @@ TURN_IN_COUNTS = 10.0
 TURN_IN_FIT = 0.5
 # A step in a fitted shape must explain this much, as a chi-square, to earn a bin.
 STEP_IN_FIT = 0.01
-# One point at 20 points to double the odds: neighbours any closer could print the same points.
-MIN_STEP = 0.035
+# In log-odds, three points at 20 to double the odds. A smaller step between neighbours is not worth printing.
+MIN_STEP = 0.104
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,10 @@ def approximate(risk: Floats, information: Floats, rows: Floats, trend: Trend, l
 def _under_trend(
     segments: Segments, trend: Trend, chi_square: Callable[[Partition], float], needed: float
 ) -> Partition:
-    if trend != "auto":
+    if trend != "auto" and trend != "monotone":
         return segments.best(trend)
     monotone = max(segments.best("ascending"), segments.best("descending"), key=lambda found: round(found.value, 9))
+    if trend == "monotone":
+        return monotone
     turning = max(segments.best("peak"), segments.best("valley"), key=lambda found: round(found.value, 9))
     return turning if chi_square(turning) - chi_square(monotone) > needed else monotone

@@ -1,5 +1,6 @@
 """Quantile cuts that keep equal values together and are short decimals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,9 +55,11 @@ def cuts_by_size(distribution: Distribution, sizes: set[int]) -> dict[int, tuple
     return _cuts_at(distribution, {bins: _nearest_gaps(distribution, bins) for bins in sizes})
 
 
-def candidate_cuts(distribution: Distribution, bins: int) -> tuple[float, ...]:
-    """Quantile cuts, and cuts on both sides of each heavily repeated value."""
-    gaps = _nearest_gaps(distribution, bins)
+def candidate_cuts(distribution: Distribution, bins: int, tails: Sequence[float] = ()) -> tuple[float, ...]:
+    """Quantile cuts, cuts that part these shares from each end, and cuts on both sides of each much repeated value."""
+    low = np.searchsorted(distribution.below, tails)
+    high = np.searchsorted(distribution.below, 1 - np.array(tails), side="right") - 1
+    gaps = np.concatenate([_nearest_gaps(distribution, bins), low, high])
     heavy = np.flatnonzero(np.round(np.diff(distribution.below, prepend=0), 10) >= 2 / bins)
     gaps = np.union1d(gaps, np.append(heavy - 1, heavy))
     return _cuts_at(distribution, {bins: gaps[(gaps >= 0) & (gaps < len(distribution.values) - 1)]})[bins]

@@ -1,6 +1,7 @@
 """Every setting, its default and its allowed values. docs/config.md describes them."""
 
 import datetime as dt
+import re
 from collections import Counter
 from itertools import pairwise
 from pathlib import Path
@@ -10,7 +11,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
 from scorecard.findings import LEVEL_OF
-from scorecard.labels import name_key
+from scorecard.labels import category_label, name_key
 from scorecard.options import Frozen, Kind, Method, Names, Period, ReadOptions, Target, Trend, Values, as_list
 from scorecard.wording import listed, suggestion
 
@@ -23,6 +24,19 @@ def _as_note(value: Any) -> Any:
     return "no reason given" if word in ("true", "yes", "on", "") else value
 
 
+def _as_treatment(value: Any) -> Any:
+    if isinstance(value, dict) and list(value) == ["with"] and not isinstance(value["with"], dict | list):
+        return {"with": category_label(value["with"])}
+    text = category_label(value).lower()
+    if text in ("own", "neutral", "worst"):
+        return text
+    if re.fullmatch(r"[-+]?[0-9]{1,6}", text):
+        return int(text)
+    raise ValueError("expected own, neutral, worst, a whole number of points, or {with: VALUE}")
+
+
+Treatment = Annotated[int | str | dict[str, str], BeforeValidator(_as_treatment)]
+"""What the analyst wants a bin's points to be."""
 Note = Annotated[str | None, BeforeValidator(_as_note)]
 
 
@@ -43,6 +57,10 @@ class Feature(Frozen):
     cuts: Annotated[tuple[float, ...], BeforeValidator(as_list), Field(max_length=100)] | None = None
     groups: tuple[Annotated[Values, Field(min_length=1)], ...] | None = None
     trend: Trend = "auto"
+    missing: Treatment | None = None
+    points: dict[Annotated[str, BeforeValidator(category_label)], Treatment] = {}
+    frozen: bool = False
+    why: str | None = None
     reason: str | None = None
     exclude: Note = None
     accept: Note = None
@@ -56,6 +74,10 @@ class Feature(Frozen):
     def has_trend(self) -> bool:
         """Whether the analyst has stated which way risk must move."""
         return self.trend not in ("auto", "none")
+
+    @property
+    def has_points_by_hand(self) -> bool:
+        return any(isinstance(each, int) for each in (self.missing, *self.points.values()))
 
     def _numeric_keys(self) -> list[str]:
         keys = [key for key in ("min", "max", "cuts") if getattr(self, key) is not None]
@@ -89,6 +111,18 @@ class Feature(Frozen):
             raise ValueError(f"groups has {unknown[0]}, which values does not allow")
         return self
 
+    @model_validator(mode="after")
+    def _check_points(self) -> Self:
+        """Bins that are found afresh on each run could move from under the points."""
+        fixed = {*self.special, *(level for group in self.groups or () for level in group)}
+        for value in self.points:
+            if value not in fixed and self.cuts is None:
+                raise ValueError(
+                    f"points has {value}, whose bin is not fixed. List it under special or groups, give cuts, or "
+                    "include a run's bins.yaml. For no value, use the setting missing"
+                )
+        return self
+
 
 class ScreeningSettings(Frozen):
     bins: int = Field(10, ge=2, le=100)
@@ -109,6 +143,7 @@ class Selection(Frozen):
 
 class Model(Frozen):
     method: Method = "joint"
+    trend: Trend = "auto"
     max_bins: int = Field(8, ge=2, le=32)
     min_bin_share: float | None = Field(None, ge=0, le=0.5)
     population_bad_rate: float | None = Field(None, gt=0, lt=1)
@@ -146,6 +181,10 @@ class Gates(Frozen):
     max_gini_drop: float | None = Field(None, ge=0, le=2)
     max_psi: float | None = Field(None, ge=0)
     max_suspicious: int | None = Field(None, ge=0)
+
+
+class Fairness(Frozen):
+    age: str | None = None
 
 
 class Compare(Frozen):
@@ -199,6 +238,7 @@ class Settings(Frozen):
     model: Model = Model()
     scale: ScaleSettings = ScaleSettings()
     evaluation: Evaluation = Evaluation()
+    fairness: Fairness = Fairness()
     gates: Gates = Gates()
     accept: dict[str, Note] = {}
     seed: int = Field(0, ge=0, lt=2**32)
@@ -207,6 +247,19 @@ class Settings(Frozen):
     def role_columns(self) -> list[str]:
         """The columns that are read but are never candidates."""
         return [self.target.column, *filter(None, (self.data.id, self.data.weight, self.data.date))]
+
+    @property
+    def forced(self) -> tuple[str, ...]:
+        """The features that are in the card whatever the data says: those forced, frozen or given points by hand."""
+        kept = [
+            name
+            for name, each in self.features.items()
+            if (each.frozen or each.has_points_by_hand) and not each.exclude
+        ]
+        return tuple({name_key(name): name for name in (*self.selection.force, *kept)}.values())
+
+    def is_age(self, name: str) -> bool:
+        return self.fairness.age is not None and name_key(self.fairness.age) == name_key(name)
 
     def feature(self, name: str) -> Feature:
         return self.features.get(name, _PLAIN)
@@ -244,6 +297,11 @@ class Settings(Frozen):
             key, size = ("cuts", len(feature.cuts) + 1) if feature.cuts else ("groups", len(feature.groups or ()))
             if size > self.model.max_bins:
                 raise ValueError(f"features.{name}.{key} makes {size} bins but model.max_bins is {self.model.max_bins}")
+        if len(self.forced) > self.selection.max_features:
+            raise ValueError(
+                f"{len(self.forced)} features are forced, frozen or given points, but selection.max_features is "
+                f"{self.selection.max_features}; raise it, or exclude one"
+            )
         for key in ("test_from", "period"):
             if getattr(self.evaluation, key) and not self.data.date:
                 raise ValueError(f"evaluation.{key} needs data.date")
@@ -266,6 +324,7 @@ class Settings(Frozen):
 class Config(Computing, Settings):
     """A config file: the settings, and where to read, compute and write."""
 
+    include: Path | None = None
     data: Data
     compare: Compare = Compare()
     output: Path = Path("reports")

@@ -75,7 +75,7 @@ def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = Tr
 
     def measured(counts: ScoreCounts, table: Table, rows: Mask) -> Performance:
         if dataset.split_keys.grouped:
-            counts = score_counts(card.scorer, table, dataset.split_keys.take(rows))
+            counts = score_counts(card.scorer, table, dataset.split_keys.take(rows).clusters())
         return measure(card, counts.reweighted(factor), resamples=settings.evaluation.bootstrap, seed=settings.seed)
 
     train, test, monthly = measured(fit_result.scores, train_table, ~in_test), None, {}

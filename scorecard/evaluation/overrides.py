@@ -1,100 +1,123 @@
-"""What the analyst's overrides cost in training IV."""
+"""What each of the analyst's overrides costs in Gini on the test rows, against a card refitted without it."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
-import numpy as np
-
-from scorecard.binning import woe
+from scorecard.card.card import Card
 from scorecard.config.settings import Feature, Settings
 from scorecard.data.table import Table
-from scorecard.errors import NothingUsableError
-from scorecard.fitting.build import FitResult, build_card, candidates_for
-from scorecard.fitting.coarse_classing import FitConstraints, best_iv_bins, level_counts
-from scorecard.labels import number_label
-from scorecard.screening.feature import FeatureScreen
-from scorecard.screening.flags import IDENTIFIER
-from scorecard.screening.screen import Screening
+from scorecard.errors import ScorecardError
+from scorecard.evaluation.holdout import HoldoutResult
+from scorecard.evaluation.performance import score_counts
+from scorecard.evaluation.resampling import Progress
+from scorecard.fitting.build import build_card
+from scorecard.labels import name_key, number_label
+from scorecard.metrics.ranking import gini_of
+from scorecard.screening.flags import barred_by
 from scorecard.wording import listed
 
-_UNSET = {key: Feature.model_fields[key].default for key in ("cuts", "groups", "trend", "special")}
+_OF_A_FEATURE = ("exclude", "accept", "special", "cuts", "groups", "trend", "missing", "points")
+_PLAIN = Feature()
 
 
 @dataclass(frozen=True)
 class Override:
-    feature: str
+    """One setting that overrules the fit. The Ginis are None where there are no test rows to measure them on."""
+
+    feature: str | None
     setting: str
     value: str
-    iv_without: float
-    iv_with: float
+    why: str | None
+    gini_with: float | None = None
+    gini_without: float | None = None
 
     @property
-    def iv_cost(self) -> float:
-        return self.iv_without - self.iv_with
+    def gini_cost(self) -> float | None:
+        return None if self.gini_with is None or self.gini_without is None else self.gini_without - self.gini_with
 
 
-def override_costs(train: Table, screening: Screening, settings: Settings, fit_result: FitResult) -> list[Override]:
-    """A characteristic's bins are compared with those of the same card refitted with no binning overrides.
-
-    For a feature that is not in the card, the best bins with its overrides are compared with the best without.
-    """
-    keys = {
-        name: [key for key in _UNSET if getattr(settings.feature(name), key) != _UNSET[key]]
-        for name in screening.features
-    }
-    binned = [name for name in keys if keys[name] and not _is_barred_id(screening.features[name])]
-    outside = [name for name in binned if name not in fit_result.card.features]
-    free = _without_binning(settings, fit_result.card.features)
-    after, before = (_best_ivs(train, screening, each, outside) for each in (settings, free))
-    if len(binned) > len(outside):
-        after, before = after | _card_ivs(fit_result), before | _refitted_ivs(train, screening, free)
-    overrides = []
-    for name, screen in screening.features.items():
-        feature, iv = settings.feature(name), screen.iv_train
-        if name in binned:
-            text = "; ".join(_text(feature, key) for key in keys[name])
-            overrides.append(Override(name, "; ".join(keys[name]), text, before.get(name, 0.0), after[name]))
-        if feature.exclude:
-            overrides.append(Override(name, "exclude", feature.exclude, iv, 0.0))
-        if feature.accept:
-            overrides.append(Override(name, "accept", feature.accept, iv, iv))
-        if name in settings.selection.force:
-            overrides.append(Override(name, "force", "kept in the card", iv, iv))
-    return overrides
+def override_costs(run: HoldoutResult, progress: Progress) -> list[Override]:
+    """Overrides on features outside the card are first lifted together. Those whose feature still stays out cost 0."""
+    overrides = list(_overrides(run))
+    if not run.test or not overrides:
+        return overrides
+    table, gini = run.dataset.table, run.test.performance.figures["gini"]
+    train, test = table.take(~run.in_test), table.take(run.in_test)
+    outside = [each for each in overrides if each.feature and each.feature not in run.card.features]
+    together = _card_without(outside, run, train) if outside else None
+    entered = together.features if together else []
+    costed = []
+    for number, override in enumerate(overrides, 1):
+        without = gini
+        if override not in outside or override.feature in entered:
+            progress(f"Costing override {number} of {len(overrides)}")
+            card = together if outside == [override] else _card_without([override], run, train)
+            without = float(gini_of(score_counts(card.scorer, test).by_score())) if card else 0.0
+        costed.append(replace(override, gini_with=gini, gini_without=without))
+    return costed
 
 
-def _is_barred_id(screen: FeatureScreen) -> bool:
-    return bool(screen.barred and screen.flag(IDENTIFIER))
+def _overrides(run: HoldoutResult) -> Iterator[Override]:
+    settings, forced = run.settings, set(map(name_key, run.settings.selection.force))
+    for name in dict.fromkeys([*run.card.features, *run.screening.features]):
+        feature = settings.feature(name)
+        for key in _OF_A_FEATURE:
+            if (value := getattr(feature, key)) != getattr(_PLAIN, key):
+                if key in ("exclude", "accept"):
+                    yield Override(name, key, "yes", value)
+                else:
+                    yield Override(name, key, _text(value), feature.why)
+        if name_key(name) in forced:
+            yield Override(name, "force", "yes", feature.why)
+        if settings.is_age(name):
+            yield Override(name, "fairness.age", "no fewer points from 62", "12 CFR 1002.6(b)(2)")
+    if settings.model.trend != "auto":
+        yield Override(None, "model.trend", settings.model.trend, None)
+    if frozen := [name for name, feature in settings.features.items() if feature.frozen]:
+        yield Override(None, "frozen", listed(frozen, 4), None)
 
 
-def _without_binning(settings: Settings, selected: list[str]) -> Settings:
-    features = {name: feature.model_copy(update=_UNSET) for name, feature in settings.features.items()}
-    selection = settings.selection.model_copy(update={"force": tuple(selected), "max_features": len(selected)})
-    return settings.model_copy(update={"features": features, "selection": selection})
+def _text(value: Any) -> str:
+    if isinstance(value, dict):
+        return "; ".join(f"{key}: {_text(each)}" for key, each in value.items())
+    if isinstance(value, tuple):
+        grouped = any(isinstance(each, tuple) for each in value)
+        return (" | ".join(listed(each, 6) for each in value) if grouped else listed(map(_text, value), 32)) or "none"
+    return number_label(value) if isinstance(value, float) else str(value)
 
 
-def _refitted_ivs(train: Table, screening: Screening, settings: Settings) -> dict[str, float]:
+def _card_without(overrides: Sequence[Override], run: HoldoutResult, train: Table) -> Card | None:
+    """None where only the overrides make a card possible."""
+    settings, screens = run.settings, dict(run.screening.features)
+    for override in overrides:
+        settings = _lifted(settings, override)
+        if (name := override.feature) and override.setting in ("exclude", "accept"):
+            screens[name] = replace(screens[name], barred=barred_by(screens[name].flags, settings.feature(name)))
     try:
-        return _card_ivs(build_card(train, screening, settings))
-    except NothingUsableError:  # only the analyst's bins find any signal
-        return {}
+        return build_card(train, replace(run.screening, features=screens), settings).card
+    except ScorecardError:
+        return None
 
 
-def _card_ivs(fit_result: FitResult) -> dict[str, float]:
-    return {
-        term.candidate.name: woe.iv(level_counts(term.candidate, term.coarse)) if np.ptp(term.risk) > 1e-9 else 0.0
-        for term in fit_result.regression.terms
-    }
-
-
-def _best_ivs(train: Table, screening: Screening, settings: Settings, names: list[str]) -> dict[str, float]:
-    rules = FitConstraints.of(settings, screening)
-    candidates = candidates_for(names, train, screening, settings, rules)[0] if names else []
-    return {each.name: woe.iv(level_counts(each, best_iv_bins(each, rules.limits))) for each in candidates}
-
-
-def _text(feature: Feature, key: str) -> str:
-    if key == "cuts":
-        return listed(map(number_label, feature.cuts or ()), 32) or "none"
-    if key == "groups":
-        return " | ".join(listed(group, 6) for group in feature.groups or ())
-    return feature.trend if key == "trend" else listed(feature.special)
+def _lifted(settings: Settings, override: Override) -> Settings:
+    name, key = override.feature, override.setting
+    if key in ("model.trend", "fairness.age"):
+        section, _, field = key.partition(".")
+        default = type(current := getattr(settings, section)).model_fields[field].default
+        return settings.model_copy(update={section: current.model_copy(update={field: default})})
+    if name is None:
+        features = {name: each.model_copy(update={"frozen": False}) for name, each in settings.features.items()}
+        return settings.model_copy(update={"features": features})
+    feature, force = settings.feature(name), settings.selection.force
+    changes = {} if key == "force" else {key: getattr(_PLAIN, key)}
+    if key in ("cuts", "groups", "special"):  # points go with the bins that they were set for
+        changes["points"] = {
+            value: each for value, each in feature.points.items() if (value in feature.special) != (key == "special")
+        }
+    if key in ("force", "accept"):
+        force = tuple(each for each in force if name_key(each) != name_key(name))
+    features = settings.features | {name: feature.model_copy(update=changes)}
+    return settings.model_copy(
+        update={"features": features, "selection": settings.selection.model_copy(update={"force": force})}
+    )

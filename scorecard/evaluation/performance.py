@@ -7,7 +7,6 @@ from typing import Any
 from scorecard.card.card import Card
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Ints
-from scorecard.data.split import SplitKeys
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import total
 from scorecard.evaluation.intervals import Interval, intervals
@@ -56,9 +55,8 @@ def measure(card: Card, counts: ScoreCounts, *, resamples: int = 0, seed: int = 
     return Performance(counts, figures, confusion_at(by_threshold, card.cutoff), found)
 
 
-def score_counts(scorer: Scorer, table: Table, split_keys: SplitKeys) -> ScoreCounts:
-    """For rows that belong together, by cluster too."""
-    clusters = split_keys.clusters()
+def score_counts(scorer: Scorer, table: Table, clusters: Ints | None = None) -> ScoreCounts:
+    """By cluster too, if each row's is given."""
     parts = [None] * len(table.chunks) if clusters is None else table.per_chunk(clusters)
     return total(table.engine.run(partial(_chunk_scores, scorer), table.chunks, parts))
 

@@ -144,9 +144,8 @@ def develop_dataset(
     """`on_card` is called once the card is tested, so that its plots can be drawn while the folds are fitted."""
     development = fit_and_test(dataset, progress)
     on_card(development)
-    settings, train = development.settings, dataset.table.take(~development.in_test)
-    resampling = (dataset.table, dataset.split_keys, settings, progress)
-    overrides = override_costs(train, development.screening, settings, development.fit_result)
+    resampling = (dataset.table, dataset.split_keys, development.settings, progress)
+    overrides = override_costs(development, progress)
     return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, data)
 
 

@@ -13,6 +13,9 @@ from scorecard.evaluation.drift import WATCH
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
 from scorecard.findings import Finding
+from scorecard.fitting.levels import FEWEST_ROWS
+from scorecard.fitting.order import ELDERLY, age_groups, riskier
+from scorecard.screening.age import looks_like_age
 from scorecard.screening.feature import BANDS, SUSPICIOUS
 from scorecard.screening.flags import CHANCE, LEAKAGE
 from scorecard.selection.decisions import ONE_BIN
@@ -23,7 +26,6 @@ _ONLY_IN_CARD = {CHANCE, "one_class_bin", "collapses_on_test"}
 _ACCEPTABLE = {LEAKAGE, SUSPICIOUS, "protected", "date_like", "identifier"}
 _FEW_BADS = 100
 _HIGH_VIF = 5
-_ONE_SIDED_5_PERCENT = 1.645
 _LARGE_GINI_DROP = 0.1
 
 
@@ -113,17 +115,28 @@ def _characteristic(item: Characteristic, development: HoldoutResult) -> Iterato
     ]
     if empty:
         unused = listed((item.bins.labels[code] for code in empty), 4)
-        yield Finding("empty_bin", f"No training row is in {unused}, so it has neutral points.", item.name)
+        yield Finding("empty_bin", f"No training row is in {unused}, so its points rest on no data.", item.name)
+    if item.bins.kind == "numeric" and _is_age(item.name, development):
+        young, old = (np.take(item.points, codes) for codes in age_groups(item.bins))
+        if old.min() < young.max():
+            text = (
+                f"It looks like age, and applicants of {ELDERLY:g} or more can get {old.min()} points where younger "
+                f"ones get {young.max()}. In the United States, 12 CFR 1002.6(b)(2) forbids that."
+            )
+            yield Finding("elderly", text, item.name)
+
+
+def _is_age(name: str, development: HoldoutResult) -> bool:
+    return development.settings.is_age(name) or looks_like_age(name, development.screening.sample.column(name))
 
 
 def _worst_reversal(item: Characteristic, counts: Floats) -> tuple[int, int] | None:
-    """The clearest pair of a safer bin and a riskier one that has more points, if chance can't explain its order."""
-    evidence, variance = woe.woe(counts), (1 / (counts + 0.5)).sum(axis=1)
-    points, seen = np.array(item.points), np.array(item.seen)
-    z = (evidence[:, None] - evidence) / np.sqrt(variance[:, None] + variance)
-    z *= (points[:, None] < points) & seen[:, None] & seen
-    safe, risky = divmod(int(z.argmax()), len(z))
-    return (safe, risky) if z.max() > _ONE_SIDED_5_PERCENT else None
+    """The safer and the riskier bin of the pair most out of order. Only an override can put one so."""
+    points, rates = np.array(item.points), np.nan_to_num(woe.bad_rate(counts))
+    judged = (counts.sum(axis=1) >= FEWEST_ROWS) | (np.array(item.bins.roles) == "ordinary")
+    gaps = (rates[:, None] - rates) * riskier(counts) * (points[:, None] > points) * judged * judged[:, None]
+    risky, safe = np.unravel_index(gaps.argmax(), gaps.shape)
+    return (int(safe), int(risky)) if gaps.any() else None
 
 
 def _settings(development: HoldoutResult) -> Iterator[Finding]:

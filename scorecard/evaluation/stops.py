@@ -1,15 +1,19 @@
 """What stops a run with no gate set: no signal, a card too good to be true, and loans too young to have gone bad."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
 
 from scorecard import metrics
+from scorecard.binning.bins import Bins
 from scorecard.binning.woe import BAD
 from scorecard.card.scale import default_probability
 from scorecard.columns import Floats
 from scorecard.data.parsing.dates import NO_MONTH, period_label
+from scorecard.data.sample import sample
+from scorecard.data.table import Chunk
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval, auc_variance
 from scorecard.evaluation.resampling import Resampled
@@ -53,34 +57,43 @@ def leakage(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     auc, where = judged.figures["auc"], f"on the {side} rows"
     if folds and folds.mean["auc"] >= LEAKAGE_AUC > (auc if run.test else 0):
         auc, where = folds.mean["auc"], "in cross-validation"
+    terms = {item.name: (item.bins, -np.array(item.points, float)) for item in run.card.characteristics}
+    unconstrained = run.fit_result.regression.unconstrained
+    if auc < LEAKAGE_AUC and unconstrained:
+        # A leak may need one column to run against its own bad rates. The rules then drop that one and keep the other.
+        terms, where = unconstrained, f"on the {side} rows before the rules on points"
+        rows = run.screening.sample
+        if run.test and _auc(rows, sum(_risks(terms, rows).values())) >= LEAKAGE_AUC:
+            rows = sample(run.dataset.table.take(run.in_test), list(terms), len(rows))
+        auc = _auc(rows, sum(_risks(terms, rows).values()))
     if auc >= LEAKAGE_AUC:
-        names, theirs = _behind_the_auc(run)
+        names, theirs = _behind_the_auc(_risks(terms, run.screening.sample), run.screening.sample)
         text = (
             f"The AUC is {auc:.3f} {where}, which is likely leakage: real cards rarely reach {LEAKAGE_AUC}. "
-            f"The points of {listed(names, 12)} give {theirs:.3f} on train by themselves."
+            f"By themselves, {listed(names, 12)} give {theirs:.3f} on train."
         )
         yield Finding("too_good", text)
 
 
-def _behind_the_auc(run: HoldoutResult) -> tuple[list[str], float]:
-    """The few characteristics that give the card's AUC, found by dropping the others one at a time, and their AUC."""
-    rows = run.screening.sample
-    points = {
-        item.name: np.take(item.points, item.bins.codes(rows.column(item.name))) for item in run.card.characteristics
-    }
+def _risks(terms: dict[str, tuple[Bins, Floats]], rows: Chunk) -> dict[str, Floats]:
+    return {name: risk.take(bins.codes(rows.column(name))) for name, (bins, risk) in terms.items()}
 
-    def auc(score: Floats) -> float:
-        return metrics.auc(rows.bad, -score, rows.weight)
 
-    score = np.sum(list(points.values()), axis=0)
-    enough = 0.5 + 0.97 * (auc(score) - 0.5)
-    while len(points) > 1:
-        without = {name: auc(score - own) for name, own in points.items()}
+def _auc(rows: Chunk, risk: Any) -> float:
+    return metrics.auc(rows.bad, risk, rows.weight) if 0 < rows.bad.sum() < len(rows) else 0.5
+
+
+def _behind_the_auc(risks: dict[str, Floats], rows: Chunk) -> tuple[list[str], float]:
+    """The few features that give the AUC, found by dropping the others one at a time, and their own AUC."""
+    total = sum(risks.values())
+    enough = 0.5 + 0.97 * (_auc(rows, total) - 0.5)
+    while len(risks) > 1:
+        without = {name: _auc(rows, total - own) for name, own in risks.items()}
         least_needed = max(without, key=without.__getitem__)
         if without[least_needed] < enough:
             break
-        score = score - points.pop(least_needed)
-    return list(points), auc(score)
+        total = total - risks.pop(least_needed)
+    return list(risks), _auc(rows, total)
 
 
 def immaturity(run: HoldoutResult) -> Iterator[Finding]:

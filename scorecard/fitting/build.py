@@ -1,6 +1,6 @@
 """From screened training rows to a card."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import numpy as np
@@ -16,7 +16,8 @@ from scorecard.data.table import Table
 from scorecard.engines.local import total
 from scorecard.errors import NothingUsableError
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, FitConstraints
+from scorecard.fitting.by_hand import with_points_by_hand
+from scorecard.fitting.candidate import Candidate, FitConstraints
 from scorecard.fitting.fine_classing import fine_bins
 from scorecard.fitting.joint.fit import fit_joint
 from scorecard.fitting.points import to_characteristics
@@ -66,12 +67,18 @@ def build_card(train: Table, screening: Screening, settings: Settings) -> FitRes
     decisions |= regression.decisions
     if not regression.terms:
         raise _nothing_usable(screening, decisions)
-    card, scores = _scaled(regression, rows, names, screening, settings)
+    terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
+    final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
+    shift = np.log(screening.totals.bad_factor(settings.model.population_bad_rate))
+    regression = with_points_by_hand(
+        replace(regression, terms=terms), final, Scale(**settings.scale.model_dump()), shift
+    )
+    card, scores = _scaled(regression, final, screening.totals, settings)
     if len(card.baseline.scores) == 1:
         raise _nothing_usable(screening, decisions | dict.fromkeys(card.features, one_bin()))
     for item in card.characteristics:
         assert item.statistics
-        how = "Forced by the config" if item.name in settings.selection.force else "Chosen"
+        how = "Forced by the config" if item.name in settings.forced else "Chosen"
         reason = f"{how}, with a chi-square of {item.statistics.chi_square:,.1f} beside the other features."
         decisions[item.name] = Decision(SELECTED, reason, "Chi-square", item.statistics.chi_square)
     return FitResult(card, {name: decisions[name] for name in screening.features}, regression, scores)
@@ -85,31 +92,25 @@ def _thread_pools() -> ThreadpoolController:
 def candidates_for(
     names: list[str], train: Table, screening: Screening, settings: Settings, rules: FitConstraints
 ) -> tuple[list[Candidate], BinnedDesign]:
-    fine = {
-        name: fine_bins(
-            screening.features[name], settings.feature(name), screening.sample, rules.limits, settings.model.method
-        )
-        for name in names
-    }
+    fine = {name: fine_bins(screening.features[name], screening.sample, rules.limits, settings) for name in names}
     rows = BinnedDesign.of(train, {name: each.bins for name, each in fine.items()}, screening.totals.unit)
-    return [
-        Candidate(name, settings.feature(name), fine[name], counts)
-        for name, counts in zip(names, rows.counts(), strict=True)
-    ], rows
+    candidates = []
+    for name, counts in zip(names, rows.counts(), strict=True):
+        feature = settings.feature(name)
+        if fine[name].bins.kind == "numeric" and feature.trend == "auto":
+            feature = feature.model_copy(update={"trend": settings.model.trend})
+        candidates.append(Candidate(name, feature, fine[name], counts, settings.is_age(name)))
+    return candidates, rows
 
 
-def _scaled(
-    regression: Regression, rows: BinnedDesign, names: list[str], screening: Screening, settings: Settings
-) -> tuple[Card, ScoreCounts]:
-    totals, scale = screening.totals, Scale(**settings.scale.model_dump())
-    bad_factor = totals.bad_factor(settings.model.population_bad_rate)
-    terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
-    items = to_characteristics(terms, regression.intercept + np.log(bad_factor), scale, totals.unit)
+def _scaled(regression: Regression, rows: BinnedDesign, totals: Totals, settings: Settings) -> tuple[Card, ScoreCounts]:
+    """`rows` have the card's bins."""
+    scale, bad_factor = Scale(**settings.scale.model_dump()), totals.bad_factor(settings.model.population_bad_rate)
+    items = to_characteristics(regression.terms, regression.intercept + np.log(bad_factor), scale, totals.unit)
     card = Card(
         method=settings.model.method, target=settings.target, reading=settings.data, scale=scale, characteristics=items
     )
-    final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
-    scores = total(final.engine.run(partial(_count_scores, scorer=card.scorer, unit=totals.unit), final.chunks))
+    scores = total(rows.engine.run(partial(_count_scores, scorer=card.scorer, unit=totals.unit), rows.chunks))
     population = scores.reweighted(bad_factor)
     costs, baseline = costs_for(settings, population), _baseline(scores, totals, bad_factor)
     decided = {"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline}

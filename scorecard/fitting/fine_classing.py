@@ -10,13 +10,16 @@ from scorecard.binning.bins import Bins
 from scorecard.binning.optimal import BinLimits
 from scorecard.binning.quantile import Distribution, candidate_cuts
 from scorecard.columns import Floats, Ints, Text
-from scorecard.config.settings import Feature
+from scorecard.config.settings import Feature, Settings
 from scorecard.data.table import Chunk
+from scorecard.fitting.order import ELDERLY
 from scorecard.options import Method
 from scorecard.screening.counting import numeric_codes
 from scorecard.screening.feature import FeatureScreen
 
 _FINE_BINS, _FINE_GROUPS = 32, 64
+# Risk often moves fastest at the ends, so the last 1% and 2% get bins too, where they would hold this many bads.
+_TAILS, _TAIL_ROWS = (0.0105, 0.02), 10
 # A level with fewer rows has no risk of its own worth speaking of.
 _RARE_ROWS = 20
 # Many levels are grouped by their own bad rates only if this share of the spread between them is real. The joint fit
@@ -39,15 +42,17 @@ class FineClassing:
     reliability: float = 1.0
 
 
-def fine_bins(
-    screen: FeatureScreen, feature: Feature, sample: Chunk, limits: BinLimits, method: Method
-) -> FineClassing:
-    column = sample.column(screen.name)
+def fine_bins(screen: FeatureScreen, sample: Chunk, limits: BinLimits, settings: Settings) -> FineClassing:
+    column, feature = sample.column(screen.name), settings.feature(screen.name)
     if isinstance(column, Text):
-        return _fine_groups(screen, feature, min(_RARE_ROWS, limits.min_rows), method)
+        return _fine_groups(screen, feature, min(_RARE_ROWS, limits.min_rows), settings.model.method)
     special, cuts = numeric_codes(feature.special), feature.cuts
     if cuts is None:
-        cuts = candidate_cuts(Distribution.of(column, sample.weight, special), _FINE_BINS)
+        rarer_class = screen.train.sum(axis=0).min() / screen.unit
+        tails = [share for share in _TAILS if share * rarer_class >= _TAIL_ROWS]
+        cuts = candidate_cuts(Distribution.of(column, sample.weight, special), _FINE_BINS, tails)
+        if settings.is_age(screen.name):
+            cuts = tuple(sorted({*cuts, ELDERLY}))
     return FineClassing(Bins(kind="numeric", cuts=cuts, special=special))
 
 

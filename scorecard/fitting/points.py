@@ -13,14 +13,15 @@ from scorecard.fitting.terms import Term
 _BIAS_ALLOWED = 0.1
 
 
-def to_characteristics(terms: list[Term], intercept: float, scale: Scale, unit: float) -> list[Characteristic]:
+def neutral_points(intercept: float, characteristics: int, scale: Scale) -> float:
     """The intercept is spread evenly, so that the score is nothing but the sum of the bins' points."""
-    base = (offset(scale) - factor(scale) * intercept) / len(terms)
+    return (offset(scale) - factor(scale) * intercept) / characteristics
+
+
+def to_characteristics(terms: list[Term], intercept: float, scale: Scale, unit: float) -> list[Characteristic]:
+    base = neutral_points(intercept, len(terms), scale)
     counts = [woe.merge(term.candidate.counts, term.coarse.into, term.coarse.bins.size) for term in terms]
-    exact = [
-        base - factor(scale) * np.where(each.any(axis=1), term.risk, 0)
-        for term, each in zip(terms, counts, strict=True)
-    ]
+    exact = [base - factor(scale) * term.risk for term in terms]
     points = _rounded(exact, counts)
     return [_characteristic(*parts, unit) for parts in zip(terms, points, counts, strict=True)]
 
@@ -55,6 +56,8 @@ def _characteristic(term: Term, points: Floats, counts: Floats, unit: float) -> 
         reason=feature.reason or name,
         bins=bins,
         points=points.astype(int).tolist(),
+        log_odds=(np.round(term.risk, 6) + 0.0).tolist(),
+        std_errors=np.round(term.std_errors, 6).tolist(),
         good=good,
         bad=bad,
         trend=shape,

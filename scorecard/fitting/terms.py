@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass, field
 
+from scorecard.binning.bins import Bins
 from scorecard.card.characteristic import Statistics
 from scorecard.columns import Floats
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, CoarseClassing
+from scorecard.fitting.candidate import Candidate
+from scorecard.fitting.coarse_classing import CoarseClassing
 from scorecard.selection.decisions import Decision
 
 
@@ -16,6 +18,7 @@ class Term:
     candidate: Candidate
     coarse: CoarseClassing
     risk: Floats
+    std_errors: Floats
     statistics: Statistics
 
 
@@ -28,3 +31,5 @@ class Regression:
     intercept: float = 0.0
     intercept_error: float | None = None
     findings: list[Finding] = field(default_factory=list)
+    unconstrained: dict[str, tuple[Bins, Floats]] = field(default_factory=dict)
+    """Where the rules on points dropped a feature: each feature's fine bins and their log-odds before that."""

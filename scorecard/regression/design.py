@@ -13,7 +13,7 @@ from scorecard.columns import Floats, Ints, Mask
 from scorecard.data.sample import Totals, drawn
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import Engine, LocalEngine, total
-from scorecard.regression.solver import Design, LikelihoodDerivatives, row_terms
+from scorecard.regression.solver import Design, LikelihoodDerivatives, row_terms, solve
 
 # Of each class. The choice of features and bins is made on so many rows; the points are then fitted on all.
 SAMPLE_ROWS = 40_000
@@ -79,6 +79,17 @@ class BinnedDesign:
     def valued(self, values: Sequence[Floats]) -> Design:
         """An intercept, then a coefficient for each feature, whose bins have these values."""
         return lambda beta, inform: self._total(partial(_valued_moments, values=values, beta=beta, inform=inform))
+
+    def intercept(self, values: Sequence[Floats], start: float) -> float:
+        """The one that makes the mean PD equal the bad rate, where the bins have these log-odds."""
+        full = self.valued(values)
+
+        def design(beta: Floats, inform: bool) -> LikelihoodDerivatives:
+            found = full(np.append(beta, np.ones(len(values))), inform)
+            information = None if found.information is None else found.information[:1, :1]
+            return LikelihoodDerivatives(found.log_likelihood, found.gradient[:1], information)
+
+        return float(solve(design, np.array([start]), np.zeros((1, 1)), tolerance=1e-3).coefficients[0])
 
     def inflation(self, values: Sequence[Floats]) -> Floats:
         """The variance inflation factor of each feature, whose bins have these values."""

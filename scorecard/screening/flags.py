@@ -1,6 +1,6 @@
 """What is odd about a feature, and why."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -51,13 +51,18 @@ def separation(counts: Floats) -> float:
 
 def flagged(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chunk) -> FeatureScreen:
     """The screen with its flags, and with what bars it."""
-    flags = {
-        code: Finding(code, text, screen.name, feature.accept if code in _OUT_UNLESS_ACCEPTED else None)
+    flags = tuple(
+        Finding(code, text, screen.name, feature.accept if code in _OUT_UNLESS_ACCEPTED else None)
         for code, text in _flags(screen, found, feature, sample)
-    }
-    barring = (ALL_MISSING, CONSTANT, *_OUT_UNLESS_ACCEPTED)
-    bars = (code for code in barring if code in flags and not flags[code].accepted)
-    return replace(screen, flags=tuple(flags.values()), barred=EXCLUDED if feature.exclude else next(bars, None))
+    )
+    return replace(screen, flags=flags, barred=barred_by(flags, feature))
+
+
+def barred_by(flags: Sequence[Finding], feature: Feature) -> str | None:
+    if feature.exclude:
+        return EXCLUDED
+    barring = (ALL_MISSING, CONSTANT) if feature.accept else (ALL_MISSING, CONSTANT, *_OUT_UNLESS_ACCEPTED)
+    return next((code for code in barring if any(flag.code == code for flag in flags)), None)
 
 
 def _flags(screen: FeatureScreen, found: Profile, feature: Feature, sample: Chunk) -> Iterator[tuple[str, str]]:

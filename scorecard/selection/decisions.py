@@ -17,8 +17,8 @@ class Decision:
 
 def one_bin() -> Decision:
     reason = (
-        "All its rows would get the same points: its bins are too small, too noisy or against its trend. "
-        "Set its cuts or groups, or lower model.min_bin_share."
+        "All its rows would get the same points: its bins are too small or too alike, or what it adds beside the "
+        "others runs against its trend, its own bad rates or the cap on missing values."
     )
     return Decision(ONE_BIN, reason, "Bins", 1)
 

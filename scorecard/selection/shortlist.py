@@ -31,19 +31,22 @@ def barred(screen: FeatureScreen, settings: Settings) -> Decision | None:
 
 def shortlist(screening: Screening, settings: Settings) -> tuple[list[str], dict[str, Decision]]:
     """The names, strongest first after any that are forced, and a decision for each of the others."""
-    rules, decisions, eligible = settings.selection, {}, []
+    rules, forced, decisions, eligible = settings.selection, settings.forced, {}, []
+    frozen = any(feature.frozen for feature in settings.features.values())
     for name, screen in screening.features.items():
         decision = barred(screen, settings)
-        if decision and name in rules.force:
-            raise ConfigError(f"selection.force names {name}, which can't be used. {decision.reason}")
-        if not decision and _best_iv(screen, screening.sample, settings) < rules.min_iv and name not in rules.force:
+        if decision and name in forced:
+            raise ConfigError(f"The config forces {name} into the card, but it can't be used. {decision.reason}")
+        if not decision and frozen and name not in forced:
+            decision = Decision("not_frozen", "The card's characteristics are frozen, and it is not among them.")
+        if not decision and _best_iv(screen, screening.sample, settings) < rules.min_iv and name not in forced:
             reason = f"IV {screen.iv_train:.4f} on train is under the floor of {rules.min_iv:g}."
             decision = Decision("low_iv", reason, "IV", screen.iv_train)
         if decision:
             decisions[name] = decision
         else:
             eligible.append(screen)
-    eligible.sort(key=lambda screen: (screen.name not in rules.force, -_beyond_chance(screen)))
+    eligible.sort(key=lambda screen: (screen.name not in forced, -_beyond_chance(screen)))
     return _uncorrelated(eligible, screening.sample, settings, decisions), decisions
 
 
@@ -64,7 +67,7 @@ def _beyond_chance(screen: FeatureScreen) -> float:
 def _uncorrelated(
     queue: list[FeatureScreen], sample: Chunk, settings: Settings, decisions: dict[str, Decision]
 ) -> list[str]:
-    rules = settings.selection
+    rules, forced = settings.selection, settings.forced
     places = max(_LEAST_CHOICE, int(_CHOICE * rules.max_features))
     kept: list[str] = []
     columns = np.empty((min(places, len(queue)), len(sample)))
@@ -76,7 +79,7 @@ def _uncorrelated(
             continue
         column = standard_woe(screen, sample)
         correlations = np.round(np.abs(columns[: len(kept)] @ column), 10)
-        if correlations.max(initial=0) > rules.max_correlation and screen.name not in rules.force:
+        if correlations.max(initial=0) > rules.max_correlation and screen.name not in forced:
             rival, figure = kept[correlations.argmax()], float(correlations.max())
             reason = (
                 f"Its WOE has a correlation of {figure:.2f} with that of {rival}; the limit is "

@@ -12,7 +12,7 @@ from scipy import linalg, optimize, special, stats
 import scorecard
 from scorecard.api import call_settings, load_frame
 from scorecard.fitting.build import candidates_for
-from scorecard.fitting.coarse_classing import FitConstraints
+from scorecard.fitting.candidate import FitConstraints
 from scorecard.fitting.joint.smooth import fit_smooth
 from scorecard.screening.screen import screen_table
 from tests.books import ROOT, counted, effect_of, with_outcomes
@@ -20,11 +20,6 @@ from tests.books import ROOT, counted, effect_of, with_outcomes
 NAMES = ["strong", "echo", "grade", "faint"]
 # Fine enough that rounding to whole points hides nothing.
 FINE_SCALE = {"pdo": 1000}
-STALE_INFORMATION = pytest.mark.xfail(
-    reason="the covariance comes from an early Newton step, which overstates a strong feature's chi-square",
-    raises=AssertionError,
-    strict=True,
-)
 
 
 @cache
@@ -153,16 +148,9 @@ def test_the_cards_statistics_are_walds_on_effective_degrees_of_freedom(fit, den
     assert sorted(card.features) == sorted(NAMES)
     for item in card.characteristics:
         ours, (chi_square, df) = item.statistics, dense.statistics(fit.smoothing, item.name)
-        # Wide, for the reason that STALE_INFORMATION gives.
-        assert ours.chi_square == approx(chi_square, rel=0.08)
+        assert ours.chi_square == approx(chi_square, rel=0.01)
         assert ours.df == approx(df, rel=0.02)
         assert ours.p_value == approx(stats.chi2.sf(ours.chi_square, ours.df), rel=1e-4, abs=0)
-
-
-@STALE_INFORMATION
-def test_the_chi_square_uses_the_information_at_the_optimum(fit, dense, card):
-    for item in card.characteristics:
-        assert item.statistics.chi_square == approx(dense.statistics(fit.smoothing, item.name)[0], rel=0.01)
 
 
 def test_the_vif_is_that_of_the_points(frame, card):
@@ -175,7 +163,6 @@ def test_the_vif_is_that_of_the_points(frame, card):
     assert [item.statistics.vif for item in card.characteristics] == approx(expected, rel=0.002)
 
 
-@STALE_INFORMATION
 def test_with_many_rows_the_chi_square_is_that_of_plain_logistic_regression():
     frame = counted(("a", 4000, 400), ("b", 4000, 800), ("c", 4000, 1600))
     plain = sm.Logit(frame["bad"], sm.add_constant(pd.get_dummies(frame["x"], drop_first=True, dtype=float))).fit(

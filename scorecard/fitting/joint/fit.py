@@ -3,99 +3,68 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from scorecard.binning.optimal import BinLimits, approximate
-from scorecard.binning.partition import Partition
+from scorecard.binning.bins import Bins
 from scorecard.card.characteristic import Statistics
-from scorecard.columns import Floats, Ints
+from scorecard.columns import Floats
 from scorecard.findings import Finding
-from scorecard.fitting.coarse_classing import Candidate, CoarseClassing, FitConstraints, coarsen
+from scorecard.fitting.candidate import Candidate, FitConstraints
 from scorecard.fitting.joint.smooth import SmoothFit, eliminate, fit_smooth, refit_kept, shrink_to_marginal
+from scorecard.fitting.joint.steps import Steps, to_steps
+from scorecard.fitting.order import TINY
 from scorecard.fitting.terms import Regression, Term
-from scorecard.options import Trend
 from scorecard.regression.design import BinnedDesign
-from scorecard.regression.solver import LikelihoodDerivatives, solve
 from scorecard.selection.decisions import one_bin, weak_or_crowded
 
 
 def fit_joint(
     candidates: list[Candidate], rows: BinnedDesign, sample: BinnedDesign, rules: FitConstraints
 ) -> Regression:
-    smooth_fit = fit_smooth(candidates, sample)
-    dropped = eliminate(
-        smooth_fit, rules.most, [each.name in rules.forced for each in candidates], rules.selection_penalty
-    )
-    decisions = {
-        candidates[number].name: weak_or_crowded(merit.chi_square, merit.evidence >= 0, rules.most)
-        for number, merit in dropped.items()
-    }
-    kept = [number for number in range(len(candidates)) if number not in dropped]
-    rows, sample = rows.only(kept), sample.only(kept)
-    smooth_fit = refit_kept(smooth_fit, kept, rows)
-    coarse, risks = _to_steps(smooth_fit, shrink_to_marginal(smooth_fit, sample), rules.limits)
-    used = [
-        number
-        for number, candidate in enumerate(smooth_fit.candidates)
-        if np.ptp(risks[number][candidate.counts.any(axis=1)]) > 1e-9 or candidate.name in rules.forced
-    ]
-    decisions |= {each.name: one_bin() for number, each in enumerate(smooth_fit.candidates) if number not in used}
-    if not used:
-        return Regression([], decisions)
-    values = [risks[number] for number in used]
-    vifs = sample.only(used).inflation(values)
-    terms = [
-        _term(smooth_fit, number, coarse[number], risks[number], vif) for number, vif in zip(used, vifs, strict=True)
-    ]
+    """Selection is repeated while the rules on points leave a chosen feature with nothing to add."""
+    full, forced = fit_smooth(candidates, sample), [each.name in rules.forced for each in candidates]
+    flat: list[int] = []
+    unconstrained: dict[str, tuple[Bins, Floats]] = {}
+    while True:
+        dropped = eliminate(full, rules.most, forced, rules.selection_penalty, flat)
+        kept = [number for number in range(len(candidates)) if number not in dropped]
+        decisions = {
+            candidates[number].name: one_bin()
+            if number in flat
+            else weak_or_crowded(merit.chi_square, merit.evidence >= 0, rules.most)
+            for number, merit in dropped.items()
+        }
+        if not kept:
+            return Regression([], decisions)
+        fit = refit_kept(full, kept, rows.only(kept))
+        smooth = shrink_to_marginal(fit, sample.only(kept))
+        steps = to_steps(fit.candidates, smooth, fit.solution.information, rules.limits)
+        failed = [n for n, risk in zip(kept, steps.risks, strict=True) if np.ptp(risk) < TINY and not forced[n]]
+        if not failed:
+            break
+        flat += failed
+        unconstrained = unconstrained or {
+            each.name: (each.bins, smooth[block]) for each, block in zip(fit.candidates, fit.blocks, strict=True)
+        }
+    vifs = sample.only(kept).inflation(steps.by_fine_bin)
+    terms = [_term(fit, steps, number, vif) for number, vif in enumerate(vifs)]
     text = "The penalised regression did not converge, so the points may not be the best."
-    findings = [] if smooth_fit.solution.converged else [Finding("no_convergence", text)]
-    return Regression(terms, decisions, _intercept(rows.only(used), values, candidates[0].log_odds), findings=findings)
+    findings = [] if fit.solution.converged else [Finding("no_convergence", text)]
+    intercept = rows.only(kept).intercept(steps.by_fine_bin, candidates[0].log_odds)
+    return Regression(terms, decisions, intercept, findings=findings, unconstrained=unconstrained)
 
 
-def _to_steps(smooth_fit: SmoothFit, smooth: Floats, limits: BinLimits) -> tuple[list[CoarseClassing], list[Floats]]:
-    """Each smooth shape as a few steps, about a neutral level of 0.
-
-    A feature also makes up for what the others lost in becoming steps, which matters when a trend is imposed.
-    The steps are not refitted freely: their cuts were chosen on these rows, and that would undo the smoothing.
-    """
-    information, blocks, stepped = smooth_fit.solution.information, smooth_fit.blocks, smooth.copy()
-    coarse: dict[int, CoarseClassing] = {}
-    constrained_first = sorted(
-        range(len(blocks)), key=lambda number: smooth_fit.candidates[number].feature.trend == "auto"
-    )
-    for number in constrained_first:
-        block = blocks[number]
-        weight = np.diag(information)[block] + 1e-9
-        target = smooth[block] + information[block] @ (smooth - stepped) / (weight + 1)
-        coarse[number] = _coarsen(smooth_fit.candidates[number], target, weight, limits)
-        levels = coarse[number].levels
-        stepped[block] = (np.bincount(levels, weight * target) / np.bincount(levels, weight))[levels]
-    risks = [
-        stepped[block] - np.average(stepped[block], weights=np.diag(information)[block] + 1e-9) for block in blocks
-    ]
-    return [coarse[number] for number in range(len(blocks))], risks
-
-
-def _coarsen(candidate: Candidate, risk: Floats, weight: Floats, limits: BinLimits) -> CoarseClassing:
-    rows = candidate.counts.sum(axis=1)
-
-    def merger(codes: Ints, trend: Trend, within: BinLimits) -> Partition:
-        return approximate(risk[codes], weight[codes], rows[codes], trend, within)
-
-    return coarsen(candidate, risk, merger, limits)
-
-
-def _intercept(rows: BinnedDesign, risks: list[Floats], start: float) -> float:
-    """The one that makes the mean PD equal the bad rate."""
-    full = rows.valued(risks)
-
-    def design(beta: Floats, inform: bool) -> LikelihoodDerivatives:
-        moments = full(np.append(beta, np.ones(len(risks))), inform)
-        information = None if moments.information is None else moments.information[:1, :1]
-        return LikelihoodDerivatives(moments.log_likelihood, moments.gradient[:1], information)
-
-    return float(solve(design, np.array([start]), np.zeros((1, 1)), tolerance=1e-3).coefficients[0])
-
-
-def _term(smooth_fit: SmoothFit, number: int, coarse: CoarseClassing, risk: Floats, vif: float) -> Term:
-    wald, df = smooth_fit.wald(number)
+def _term(fit: SmoothFit, steps: Steps, number: int, vif: float) -> Term:
+    wald, df = fit.wald(number)
     statistics = Statistics(chi_square=wald, df=df, p_value=chdtrc(df, wald), vif=vif)
-    return Term(smooth_fit.candidates[number], coarse, coarse.gather(risk), statistics)
+    levels, tied = steps.levels[number], steps.levels[number].coarse.tied
+    return Term(
+        levels.candidate, levels.coarse, steps.risks[number][tied], _errors(fit, steps, number)[tied], statistics
+    )
+
+
+def _errors(fit: SmoothFit, steps: Steps, number: int) -> Floats:
+    """The posterior standard deviation of each level's mean on the smooth shape, measured from neutral."""
+    levels, block = steps.levels[number], fit.blocks[number]
+    means = np.eye(levels.coarse.size)[:, levels.coarse.levels] * (np.diag(fit.solution.information)[block] + TINY)
+    means /= means.sum(axis=1, keepdims=True)
+    contrasts = (means - levels.weights @ means) * levels.estimated[:, None]
+    return np.sqrt(np.maximum((contrasts @ fit.solution.covariance[block, block] * contrasts).sum(axis=1), 0))

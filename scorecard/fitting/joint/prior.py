@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import ndtri
 
 from scorecard.columns import Floats
-from scorecard.fitting.coarse_classing import Candidate
+from scorecard.fitting.candidate import Candidate
 
 # Variances of a numeric shape's overall slope and bend, where the steps' own random parts add up to 1.
 _SLOPE, _BEND = 8.0, 3.0

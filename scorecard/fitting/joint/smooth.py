@@ -7,7 +7,7 @@ import numpy as np
 from scipy import linalg
 
 from scorecard.columns import Floats
-from scorecard.fitting.coarse_classing import Candidate
+from scorecard.fitting.candidate import Candidate
 from scorecard.fitting.joint.prior import Prior, prior_for
 from scorecard.regression.design import BinnedDesign
 from scorecard.regression.solver import LikelihoodDerivatives, Solution, row_terms, solve
@@ -73,9 +73,11 @@ def fit_smooth(candidates: list[Candidate], sample: BinnedDesign) -> SmoothFit:
         candidates, [prior_for(each) for each in candidates], np.full(len(candidates), _FIRST_SMOOTHING), unfitted
     )
     smooth_fit = smooth_fit.refitted(sample, smooth_fit.smoothing, start, None)
-    for _ in range(_ROUNDS):
+    for left in reversed(range(_ROUNDS)):
+        # The last fit gives the tests their covariance, so it works the information out afresh.
+        information = smooth_fit.solution.information if left else None
         smooth_fit = smooth_fit.refitted(
-            sample, _next_smoothing(smooth_fit), smooth_fit.solution.coefficients, smooth_fit.solution.information
+            sample, _next_smoothing(smooth_fit), smooth_fit.solution.coefficients, information
         )
     return smooth_fit
 
@@ -88,7 +90,9 @@ def _next_smoothing(smooth_fit: SmoothFit) -> Floats:
     return np.array(updated)
 
 
-def eliminate(smooth_fit: SmoothFit, most: int, forced: list[bool], selection_penalty: float) -> dict[int, Dropped]:
+def eliminate(
+    smooth_fit: SmoothFit, most: int, forced: list[bool], selection_penalty: float, flat: list[int]
+) -> dict[int, Dropped]:
     """Drops the feature with the least evidence until the card has room and the data favours all that remain.
 
     The others' estimates follow each drop by conditioning the normal posterior, with no refit.
@@ -105,9 +109,12 @@ def eliminate(smooth_fit: SmoothFit, most: int, forced: list[bool], selection_pe
         own, spread = beta[blocks[number]], covariance[blocks[number], blocks[number]]
         wald = float(own @ np.linalg.solve(spread, own))
         occam = float(np.linalg.slogdet(spread)[1] + volumes[number])
-        return Dropped(wald, smooth_fit.candidates[number].fine.reliability * wald + occam - selection_penalty)
+        return Dropped(
+            wald,
+            smooth_fit.candidates[number].fine.reliability * wald + occam - selection_penalty - 1e9 * (number in flat),
+        )
 
-    while (left := len(blocks) - len(dropped)) > max(sum(forced), 1):
+    while (left := len(blocks) - len(dropped)) > max(sum(forced), 1) or set(flat) - set(dropped):
         merits = {
             number: merit(number) for number in range(len(blocks)) if number not in dropped and not forced[number]
         }

@@ -1,0 +1,88 @@
+"""What goes into a fit: the candidate features, and the limits on the card."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from scorecard.binning.bins import MISSING, Bins
+from scorecard.binning.optimal import BinLimits
+from scorecard.columns import Floats, Ints
+from scorecard.config.settings import Feature, Selection, Settings, Treatment
+from scorecard.errors import ConfigError
+from scorecard.fitting.fine_classing import FineClassing
+from scorecard.screening.screen import Screening
+from scorecard.wording import shown
+
+_MIN_BIN_SHARE = {"joint": 0.01, "woe": 0.05}
+_MIN_BIN_ROWS = 20
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A feature on its way into the regression. `counts` are the training rows in each of its fine `bins`."""
+
+    name: str
+    feature: Feature
+    fine: FineClassing
+    counts: Floats
+    is_age: bool = False
+
+    @cached_property
+    def treatments(self) -> dict[int, Treatment]:
+        """What the analyst has asked for, by fine bin."""
+        asked: dict[int, Treatment] = {} if self.feature.missing is None else {MISSING: self.feature.missing}
+        for value, treatment in self.feature.points.items():
+            if asked.setdefault(self.bin_of(value), treatment) != treatment:
+                raise ConfigError(f"features.{self.name}.points has two settings for the bin that holds {value}.")
+        return asked
+
+    def bin_of(self, value: str) -> int:
+        """The fine bin of a value that the config names."""
+        if value == "missing" and value not in self.bins.level_bins:
+            return MISSING
+        try:
+            code = self.bins.code(float(value) if self.bins.kind == "numeric" else value)
+        except ValueError:
+            code = self.bins.unseen
+        if code == self.bins.unseen:
+            raise ConfigError(f"features.{self.name} names {shown(value)}, which is in none of its bins.")
+        return code
+
+    @property
+    def bins(self) -> Bins:
+        return self.fine.bins
+
+    @property
+    def codes(self) -> Ints:
+        return np.arange(self.bins.size)[self.bins.ordinary]
+
+    @property
+    def log_odds(self) -> float:
+        """Of bad, over all training rows."""
+        good, bad = self.counts.sum(axis=0)
+        return float(np.log(bad / good))
+
+
+@dataclass(frozen=True)
+class FitConstraints:
+    """The limits on a card. `selection_penalty` is the chi-square that a feature owes for being the pick of many."""
+
+    limits: BinLimits
+    most: int
+    forced: tuple[str, ...]
+    selection_penalty: float
+
+    @classmethod
+    def of(cls, settings: Settings, screening: Screening) -> "FitConstraints":
+        model, selection, rows = settings.model, settings.selection, float(screening.totals.effective.sum())
+        usual, least = (
+            max(share * rows, min(_MIN_BIN_ROWS, 0.1 * rows))
+            if model.min_bin_share is None
+            else model.min_bin_share * rows
+            for share in (_MIN_BIN_SHARE[model.method], min(_MIN_BIN_SHARE.values()))
+        )
+        # Twice the log of the prior odds against a feature, where about a card's worth of those permitted are real.
+        real = max(selection.max_features, Selection().max_features)
+        selection_penalty = 2 * float(np.log(max(len(screening.permitted) / real - 1, 1)))
+        return cls(BinLimits(model.max_bins, usual, least), selection.max_features, settings.forced, selection_penalty)
