@@ -118,6 +118,9 @@ features:
 # The default fits the points of all bins together. For a classic logistic regression on WOE, uncomment:
 # model: {method: woe}
 
+# Applicants of 62 or more get no fewer points for age than any younger group.
+fairness: {age: Age_in_years}
+
 evaluation:
   costs: {accept_bad: 5, reject_good: 1}
 

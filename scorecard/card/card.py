@@ -14,6 +14,7 @@ from scorecard.card import file as card_file
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.policy import Costs
+from scorecard.card.reasons import reason_baselines
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
@@ -62,13 +63,14 @@ class Card(Caching):
         return counts / counts.sum()
 
     @property
-    def average_points(self) -> list[float]:
-        """Each characteristic's mean points in the training population, from which reasons are measured."""
-        return [round(float(np.dot(self.population(item), item.points)), 6) for item in self.characteristics]
+    def reason_baselines(self) -> list[float]:
+        """The points of each characteristic from which reasons are measured: as a rule, its training average."""
+        averages = [float(np.dot(self.population(item), item.points)) for item in self.characteristics]
+        return reason_baselines(self.characteristics, averages, self.cutoff)
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.characteristics, self.average_points, self.scale, self.cutoff, self.reading)
+        return Scorer(self.characteristics, self.reason_baselines, self.scale, self.cutoff, self.reading)
 
     def table(self) -> pd.DataFrame:
         """List every bin, with its points and its training counts.

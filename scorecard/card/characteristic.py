@@ -32,7 +32,7 @@ class Characteristic(Caching):
     """A feature of a card, with its rules and its points.
 
     `points`, `good`, `bad`, `log_odds` and `std_errors` have an entry for each bin. A bin with no training rows has the
-    neutral points.
+    neutral points, unless it follows the trend or the analyst set it.
     """
 
     name: str = Field(min_length=1)
@@ -84,6 +84,11 @@ class Characteristic(Caching):
     @cached_property
     def seen(self) -> tuple[bool, ...]:
         return tuple(good + bad > 0 for good, bad in zip(self.good, self.bad, strict=True))
+
+    @property
+    def falls_back(self) -> tuple[bool, ...]:
+        """Whether each bin has the neutral points for want of training rows."""
+        return tuple(not seen and points == self.neutral for seen, points in zip(self.seen, self.points, strict=True))
 
     @property
     def seen_points(self) -> Ints:

@@ -12,12 +12,20 @@ from scorecard.columns import Ints, Mask
 
 NO_REASON = -1
 NOT_A_NUMBER, OUT_OF_RANGE = "not a number", "out of range"
-_NEUTRAL = {
-    "missing": "missing, neutral points",
-    "special": "special code unseen in training, neutral points",
-    "ordinary": "bin unseen in training, neutral points",
-    "unseen": "unseen category, neutral points",
+_UNSEEN = {
+    "missing": "missing",
+    "special": "special code unseen in training",
+    "ordinary": "bin unseen in training",
+    "unseen": "unseen category",
 }
+
+
+def _bin_flags(item: Characteristic) -> list[str]:
+    """For each bin, what a row in it is told. Only a bin with no training rows has a flag."""
+    notes = []
+    for role, seen, neutral in zip(item.bins.roles, item.seen, item.falls_back, strict=True):
+        notes.append("" if seen else _UNSEEN[role] + (", neutral points" if neutral else ""))
+    return notes
 
 
 @dataclass(frozen=True)
@@ -26,21 +34,20 @@ class PointsTable:
 
     points: Ints
     shortfall: Ints
-    """Millionths of a point below the average, or 0."""
+    """Millionths of a point below the baseline, or 0."""
     flags: list[str]
     flagged: Mask
 
     @classmethod
-    def of(cls, item: Characteristic, average: float) -> Self:
+    def of(cls, item: Characteristic, baseline: float) -> Self:
         points = np.array([*item.points, item.neutral, item.neutral], np.int32)
-        notes = ["" if seen else _NEUTRAL[role] for seen, role in zip(item.seen, item.bins.roles, strict=True)]
-        flags = [f"{item.name}: {note}" if note else "" for note in (*notes, NOT_A_NUMBER, OUT_OF_RANGE)]
-        shortfall = np.rint(np.maximum(average - points, 0) * 1e6).astype(np.int64)
+        flags = [f"{item.name}: {note}" if note else "" for note in (*_bin_flags(item), NOT_A_NUMBER, OUT_OF_RANGE)]
+        shortfall = np.rint(np.maximum(baseline - points, 0) * 1e6).astype(np.int64)
         return cls(points, shortfall, flags, np.array([bool(flag) for flag in flags]))
 
 
 def ranked_reasons(tables: Sequence[PointsTable], codes: Sequence[Ints], ranks: int) -> list[Ints]:
-    """For each rank, the characteristic that falls furthest below its average, or NO_REASON. Ties go by card order."""
+    """For each rank, the characteristic that falls furthest below its baseline, or NO_REASON. Ties go by card order."""
     count = len(tables)
     best = [np.zeros(len(codes[0]), np.int64) for _ in range(ranks)]
     for number, (table, code) in enumerate(zip(tables, codes, strict=True)):

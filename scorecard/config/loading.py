@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from scorecard.config.include import overlaid
 from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.limits import MAX_CONFIG_BYTES, MAX_CONFIG_VALUES
@@ -55,21 +56,44 @@ class _CommandLineLoader(_Loader):
 
 def load_config(path: Path, changes: Sequence[str] = (), data: Path | None = None, out: Path | None = None) -> Config:
     """Paths in the file are relative to the file. Those from the command line are relative to where it runs."""
+    content = _content(path, "It needs at least data.path and target.")
+    apply_changes(content, changes)
+    if data is not None:
+        _assign(content, ["data", "path"], str(data.absolute()))
+    if out is not None:
+        content["output"] = str(out.absolute())
+    source = str(path)
+    if isinstance(content.get("include"), str):
+        included = _beside(path, Path(content["include"]))
+        source = f"{path} with {content['include']}"
+        content = overlaid(_included(included, path), content) | {"include": included}
+    config = validated(Config, content, source)
+    located = config.data.model_copy(update={"path": _beside(path, config.data.path)})
+    return config.model_copy(update={"data": located, "output": _beside(path, config.output)})
+
+
+def _content(path: Path, advice: str) -> dict[str, Any]:
     text = _read(path)
     if unquoted := _UNQUOTED_ERROR.search(text):
         line = text.count("\n", 0, unquoted.end()) + 1
         raise ConfigError(f"{path}, line {line}: YAML takes {unquoted[1]} for a comment. Write it as '{unquoted[1]}'.")
     content = parse_yaml(text, str(path))
     if not isinstance(content, dict):
-        raise ConfigError(f"{path} holds no settings. It needs at least data.path and target.")
-    apply_changes(content, changes)
-    if data is not None:
-        _assign(content, ["data", "path"], str(data.absolute()))
-    if out is not None:
-        content["output"] = str(out.absolute())
-    config = validated(Config, content, str(path))
-    located = config.data.model_copy(update={"path": _beside(path, config.data.path)})
-    return config.model_copy(update={"data": located, "output": _beside(path, config.output)})
+        raise ConfigError(f"{path} holds no settings. {advice}")
+    return content
+
+
+def _included(path: Path, config: Path) -> dict[str, Any]:
+    """The settings of an included file, with its paths written out in full."""
+    if not path.is_file():
+        raise ConfigError(f"{config} includes {path}, which is not a file. The path is relative to the config.")
+    content = _content(path, f"Remove include from {config}, or name a run's bins.yaml.")
+    if content.get("include") is not None:
+        raise ConfigError(f"{config} includes {path}, which has an include of its own. Only the config can have one.")
+    for section, key in ((content.get("data"), "path"), (content, "output")):
+        if isinstance(section, dict) and isinstance(section.get(key), str):
+            section[key] = _beside(path, Path(section[key]))
+    return content
 
 
 def _beside(config: Path, path: Path) -> Path:

@@ -79,6 +79,13 @@ class Feature(Frozen):
     def has_points_by_hand(self) -> bool:
         return any(isinstance(each, int) for each in (self.missing, *self.points.values()))
 
+    @property
+    def named_values(self) -> list[tuple[str, str]]:
+        """Each value by which `points` or `missing` names a bin, after the name of that setting."""
+        treatments = [("missing", self.missing), *(("points", each) for each in self.points.values())]
+        partners = [(key, each["with"]) for key, each in treatments if isinstance(each, dict)]
+        return [("points", value) for value in self.points] + [pair for pair in partners if pair[1] != "missing"]
+
     def _numeric_keys(self) -> list[str]:
         keys = [key for key in ("min", "max", "cuts") if getattr(self, key) is not None]
         return [*keys, "trend"] if self.has_trend else keys
@@ -121,6 +128,9 @@ class Feature(Frozen):
                     f"points has {value}, whose bin is not fixed. List it under special or groups, give cuts, or "
                     "include a run's bins.yaml. For no value, use the setting missing"
                 )
+        for key, value in self.named_values:
+            if self.values is not None and self.type != "numeric" and value not in (*self.values, *self.special):
+                raise ValueError(f"{key} has {value}, which values does not allow")
         return self
 
 
@@ -286,6 +296,8 @@ class Settings(Frozen):
         for name in self.selection.force:
             if not (role := taken.get(name_key(name), "features.")).startswith("features."):
                 raise ValueError(f"selection.force and {role} both name {name}; a column has one role")
+        for name in filter(self.is_age, self.role_columns):
+            raise ValueError(f"fairness.age and {taken[name_key(name)]} both name {name}; a column has one role")
         return self
 
     @model_validator(mode="after")

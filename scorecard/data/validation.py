@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from scorecard.config.settings import Settings
+from scorecard.config.settings import Feature, Settings
 from scorecard.data import schema
 from scorecard.data.parse_plan import ParsePlan
 from scorecard.data.parsing.numbers import refuse_ambiguous
@@ -19,7 +19,12 @@ from scorecard.wording import counted, listed, shown, suggestion
 
 def check_settings(settings: Settings, kinds: Mapping[str, Kind]) -> None:
     """The checks that must wait until each feature's type is known."""
+    for name, kind in kinds.items():
+        if kind != "numeric" and settings.is_age(name):
+            raise ConfigError(f"fairness.age names {name}, which is {kind}. It must be a number: the age in years.")
     for name, feature in settings.features.items():
+        if kinds.get(name) == "numeric":
+            _check_named_numbers(name, feature)
         for key in ("special", "values") if kinds.get(name) == "numeric" else ():
             labels = getattr(feature, key) or ()
             if words := [label for label in labels if not math.isfinite(schema.as_number(label))]:
@@ -29,6 +34,21 @@ def check_settings(settings: Settings, kinds: Mapping[str, Kind]) -> None:
                 )
         if both := set(feature.special) & set(settings.data.missing):
             raise ConfigError(f"{min(both)} is in both features.{name}.special and data.missing; remove it from one.")
+
+
+def _check_named_numbers(name: str, feature: Feature) -> None:
+    for key, value in feature.named_values:
+        number = schema.as_number(value)
+        if not math.isfinite(number):
+            raise ConfigError(
+                f"features.{name}.{key} has {shown(value)}, but {name} is numeric. Name a bin by any number in it."
+            )
+        below, above = (
+            feature.min is not None and number < feature.min,
+            feature.max is not None and number > feature.max,
+        )
+        if (below or above) and value not in feature.special:
+            raise ConfigError(f"features.{name}.{key} has {value}, which is outside its min and max.")
 
 
 def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
@@ -47,7 +67,8 @@ def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
 
 def _absent(source: Source, plan: ParsePlan) -> list[str]:
     settings = plan.settings
-    named = dict.fromkeys([*settings.features, *settings.selection.force, *settings.data.ignore])
+    age = [settings.fairness.age] if settings.fairness.age else []
+    named = dict.fromkeys([*settings.features, *settings.selection.force, *settings.data.ignore, *age])
     problems = [
         f"{name}: the config names this column, but the file has none.{suggestion(name, source.names)}"
         for name in named
@@ -55,6 +76,7 @@ def _absent(source: Source, plan: ParsePlan) -> list[str]:
     ]
     dates = {name_key(name) for name, kind in plan.types.items() if kind == "date"}
     forced = [name for name in settings.selection.force if name_key(name) in dates]
+    problems += [f"{name}: fairness.age names it, but it holds dates." for name in age if name_key(name) in dates]
     return problems + [f"{name}: selection.force names it, but it holds dates." for name in forced]
 
 

@@ -55,6 +55,11 @@ class HoldoutResult:
     def periods(self) -> dict[str, BinAndScoreCounts]:
         return by_period(self.monthly, self.settings.evaluation.period) if self.monthly else {}
 
+    @cached_property
+    def period_drift(self) -> dict[str, Drift]:
+        bad_factor = self.card.baseline.bad_factor
+        return {name: measure_drift(self.card, counts, bad_factor) for name, counts in self.periods.items()}
+
     @property
     def judged(self) -> tuple[str, Performance]:
         """The rows that headline figures and plots come from."""

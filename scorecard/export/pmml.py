@@ -124,7 +124,7 @@ def _model(card: Card, target: str) -> Element:
         initialScore=0,
         useReasonCodes="true",
         reasonCodeAlgorithm="pointsBelow",
-        baselineMethod="mean",
+        baselineMethod="other",
     )
 
 
@@ -159,7 +159,7 @@ def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Eleme
 
 def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
     uses = Counter(item.reason for item in card.characteristics)
-    for place, (item, average) in enumerate(zip(card.characteristics, card.average_points, strict=True), 1):
+    for place, (item, baseline) in enumerate(zip(card.characteristics, card.reason_baselines, strict=True), 1):
         field = labels.get(item.name, item.name)
         # A rule that leads to no score is in the DataDictionary, which makes such a value invalid.
         attributes = [
@@ -173,9 +173,9 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
             name=item.name,
             # PMML adds up the characteristics that share a code, so one above its average would hide one below.
             reasonCode=item.reason if uses[item.reason] == 1 else f"{item.reason} ({item.name})",
-            # Averages have six decimals. Less a few billionths, points that equal the average give no reason,
+            # Baselines have six decimals. Less a few billionths, points that equal the baseline give no reason,
             # and ties go by the card's order.
-            baselineScore=round(average - place * _NUDGE, 9),
+            baselineScore=round(baseline - place * _NUDGE, 9),
         )
 
 

@@ -32,7 +32,7 @@ def input_alerts(card: Card, row_counts: BinAndScoreCounts, drift: Drift, max_ps
             text = f"{counted(unscored, 'row')} could not be scored: not a number, or out of range."
             yield Finding("unscored", text, item.name)
     for item, shift in zip(card.characteristics, drift.features, strict=True):
-        neutral = shift.actual[: item.bins.size][~np.array(item.seen)].sum()
+        neutral = shift.actual[: item.bins.size][np.array(item.falls_back)].sum()
         if round(neutral, 12) > MAX_NEUTRAL_SHARE:
             tail = f" That leaves out {shift.rare:.1%} with rare new levels." if shift.rare else ""
             text = f"{neutral:.1%} of rows fell back to neutral points, over the limit of {MAX_NEUTRAL_SHARE:.0%}."

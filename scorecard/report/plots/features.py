@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from statistics import mode
 
 import numpy as np
 
@@ -31,8 +32,13 @@ def iv_plot(screens: list[FeatureScreen]) -> Plot:
 
 
 def points_plot(items: Sequence[Characteristic]) -> Plot:
-    points = {item.name: item.seen_points for item in items}
-    return rows_plot(partial(plots.point_ranges, points=points, neutral=items[0].neutral), list(points))
+    """Points set by hand can leave a characteristic with neutral points of its own, which its label then gives."""
+    neutral = mode(item.neutral for item in items)
+    points = {
+        item.name if item.neutral == neutral else f"{item.name} (neutral: {item.neutral})": item.seen_points
+        for item in items
+    }
+    return rows_plot(partial(plots.point_ranges, points=points, neutral=neutral), list(points))
 
 
 def screen_plot(screen: FeatureScreen) -> Plot:

@@ -1,4 +1,4 @@
-"""A card's final bins as config, to paste, edit and rerun."""
+"""A card's final bins as config, to include, edit and rerun."""
 
 from typing import Any
 
@@ -8,22 +8,20 @@ from scorecard.config.settings import Settings
 from scorecard.config.writing import as_yaml
 
 _HEADING = """\
-# The card's final bins. Put this in place of the config's features section, edit it and rerun.
-# Your other feature settings are repeated here, so none is lost.
+# The card's characteristics and bins. To keep them, copy this file next to the config and add to the config:
+#   include: bins.yaml
+# The config's own settings win over these. Your other feature settings are repeated here.
 """
 
 
 def bins_yaml(card: Card, settings: Settings) -> str:
     given = {
-        name: feature.model_dump(mode="json", exclude_defaults=True) for name, feature in settings.features.items()
+        name: feature.model_dump(mode="json", exclude_defaults=True, exclude={"frozen"})
+        for name, feature in settings.features.items()
     }
-    final = {item.name: given.get(item.name, {}) | _bins(item) for item in card.characteristics}
+    final = {item.name: given.get(item.name, {}) | _bins(item) | {"frozen": True} for item in card.characteristics}
     features = final | {name: feature for name, feature in given.items() if name not in final}
-    pinned = as_yaml({"selection": {"force": card.features, "max_features": len(card.features)}})
-    comment = "".join(
-        f"# {line}\n" for line in ["To keep exactly these characteristics too, add:", *pinned.splitlines()]
-    )
-    return f"{_HEADING}{as_yaml({'features': features})}\n{comment}"
+    return _HEADING + as_yaml({"features": features})
 
 
 def _bins(item: Characteristic) -> dict[str, Any]:

@@ -39,6 +39,11 @@ _METHODS = {
     "joint": "One penalised logistic regression on the bins of all characteristics. Each chi-square tests that the "
     "characteristic adds nothing to the others, on its effective degrees of freedom.",
 }
+_FORMULA = [
+    "Points = (Offset − Factor × (Intercept + Population correction)) / Characteristics − Factor × Log-odds.",
+    "They are rounded at one threshold for all bins: a half, or as near it as keeps the mean PD in place.",
+    "Log-odds are of bad, measured from neutral. A standard error of 0 marks points that were set, not estimated.",
+]
 
 
 def run_sections(
@@ -132,8 +137,13 @@ def _selection(result: RunResult) -> Section:
 def _model(run: HoldoutResult) -> Section:
     title = "Points between the best and the worst bin"
     chart = BarChart(title, "characteristic", ["point_range"], "0", most_rows=len(run.card.features))
-    table = Table(tables.model(run), main=True, charts=[chart])
-    return Section("Model", "The regression behind the card", _METHODS[run.card.method], [table])
+    blocks: list[Block] = [
+        Table(tables.model(run), charts=[chart]),
+        Table(tables.scaling(run), "From log-odds to points", row_formats=[FINE] * 4 + [COUNT]),
+        Text(_FORMULA),
+        Table(tables.estimates(run.card), "Each bin's estimate", formats={"log-odds": FINE}),
+    ]
+    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks)
 
 
 def _scorecard(card: Card) -> Section:
@@ -158,10 +168,10 @@ def _characteristics(run: HoldoutResult) -> Section:
 
 
 def _overrides(result: RunResult) -> Section:
-    note = (
-        "For bins, the training IV with the feature's settings, and in a refit without them. A negative cost is a gain."
-    )
-    table = Table(tables.overrides(result), main=True)
+    note = "Gini on the test rows, for this card and for one refitted without the override. A negative cost is a gain."
+    if not result.development.test:
+        note = "There are no test rows, so the overrides' cost in Gini can't be measured."
+    table = Table(tables.overrides(result), main=True, formats=dict.fromkeys(tables.GINI_HEADINGS.values(), FINE))
     return Section("Overrides", "The analyst's overrides and their cost", note, [table])
 
 

@@ -42,7 +42,7 @@ def run_summary(result: RunResult) -> dict[str, Any]:
         "metrics": result.metrics,
         "calibration": run.calibration.figures(),
         "periods": tables.periods(run).to_dict("records"),
-        "overrides": [asdict(override) | {"iv_cost": override.iv_cost} for override in result.overrides],
+        "overrides": tables.override_records(result),
         "gates": [asdict(gate) for gate in result.gates],
         "findings": [finding.to_dict() for finding in result.findings],
     }

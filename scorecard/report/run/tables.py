@@ -9,8 +9,8 @@ import pandas as pd
 from scorecard.binning import woe
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.scale import factor, offset
 from scorecard.columns import Floats
-from scorecard.evaluation.drift import measure_drift
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import NAMES
 from scorecard.evaluation.resampling import Resampled
@@ -18,6 +18,7 @@ from scorecard.evaluation.result import RunResult
 from scorecard.report.periods import period_table
 from scorecard.screening.feature import FeatureScreen
 
+GINI_HEADINGS = {"gini_with": "Gini with", "gini_without": "Gini without", "gini_cost": "Cost in Gini"}
 _STATISTICS = ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
 
 
@@ -109,6 +110,28 @@ def model(run: HoldoutResult) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def scaling(run: HoldoutResult) -> pd.DataFrame:
+    """The constants that turn log-odds into points."""
+    card = run.card
+    terms = {
+        "Intercept": run.fit_result.regression.intercept,
+        "Population correction": np.log(card.baseline.bad_factor),
+        "Offset": offset(card.scale),
+        "Factor": factor(card.scale),
+        "Characteristics": len(card.characteristics),
+    }
+    return pd.DataFrame({"constant": list(terms), "figure": list(terms.values())})
+
+
+def estimates(card: Card) -> pd.DataFrame:
+    parts = []
+    for item in card.characteristics:
+        part = pd.DataFrame({"characteristic": item.name, "bin": item.bins.labels, "log-odds": item.log_odds})
+        part = part.assign(std_error=item.std_errors, points=item.points)
+        parts.append(part.drop(index=item.bins.unseen) if item.bins.kind == "numeric" else part)
+    return pd.concat(parts, ignore_index=True)
+
+
 def points(card: Card) -> pd.DataFrame:
     """The printed card. Bins that have neutral points for want of history share one line."""
     table = card.table()
@@ -119,7 +142,7 @@ def points(card: Card) -> pd.DataFrame:
 
 
 def _printed(table: pd.DataFrame, item: Characteristic) -> pd.DataFrame:
-    neutral = table["role"].isin(["missing", "unseen"]) & (table["count"] == 0)
+    neutral = table["role"].isin(["missing", "unseen"]) & (table["count"] == 0) & (table["points"] == item.neutral)
     ordered = table[~neutral].sort_values("role", key=lambda role: role != "ordinary", kind="stable")
     if not neutral.any():
         return ordered
@@ -137,7 +160,12 @@ def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd
 
 
 def overrides(result: RunResult) -> pd.DataFrame:
-    return pd.DataFrame([asdict(override) | {"iv_cost": override.iv_cost} for override in result.overrides])
+    table = pd.DataFrame(override_records(result)).fillna({"feature": "(all)"})
+    return table.rename(columns=GINI_HEADINGS).dropna(axis=1, how="all")
+
+
+def override_records(result: RunResult) -> list[dict[str, Any]]:
+    return [asdict(override) | {"gini_cost": override.gini_cost} for override in result.overrides]
 
 
 def performance(result: RunResult, keys: list[str]) -> pd.DataFrame:
@@ -155,9 +183,7 @@ def performance(result: RunResult, keys: list[str]) -> pd.DataFrame:
 
 
 def periods(run: HoldoutResult) -> pd.DataFrame:
-    bad_factor = run.card.baseline.bad_factor
-    drift = {name: measure_drift(run.card, counts, bad_factor) for name, counts in run.periods.items()}
-    return period_table(run.periods, drift, bad_factor)
+    return period_table(run.periods, run.period_drift, run.card.baseline.bad_factor)
 
 
 def confusion(run: HoldoutResult) -> pd.DataFrame:
