@@ -101,12 +101,14 @@ def test_out_of_bag_refits_agree_with_folds():
     assert refits.chosen["debt"] == folds.chosen["debt"] == 1
 
 
-def test_points_against_the_bad_rate_are_a_finding():
+def test_only_an_override_puts_points_against_the_bad_rate_and_that_is_a_finding():
     random = np.random.default_rng(0)
     amount = random.normal(size=8000)
     price = 0.7 * amount + 0.7 * random.normal(size=8000)
     bad = (random.random(8000) < 1 / (1 + np.exp(1 - 1.6 * amount + 0.6 * price))).astype(int)
-    found = findings(loans(8000)[[]].assign(amount=amount, price=price, bad=bad))
+    frame = loans(8000)[[]].assign(amount=amount, price=price, bad=bad)
+    assert "points_against_bad_rate" not in {code for code, _ in findings(frame)}
+    found = findings(frame, features={"price": {"cuts": [0], "points": {-1: 200, 1: 300}}})
     assert ("points_against_bad_rate", "price") in found and ("points_against_bad_rate", "amount") not in found
 
 
@@ -122,17 +124,23 @@ def test_an_out_of_time_test_shows_a_signal_that_has_gone():
     assert ("collapses_on_test", "debt") in found and ("collapses_on_test", "income") not in found
 
 
-def test_an_override_shows_its_cost_in_iv():
-    frame = loans()
-    run = scorecard.develop(
-        frame, "bad", 1, features={"debt": {"cuts": [0.3]}}, evaluation={"test_share": 0, "folds": 0}
-    )
-    (override,) = run.overrides
-    halves = scorecard.screen(frame.assign(debt=frame["debt"] >= 0.3), target="bad", bad=1).summary.loc["debt", "iv"]
-    assert (override.setting, override.iv_with) == ("cuts", approx(halves)) and override.iv_cost > 0.05
+def test_an_override_shows_its_cost_in_gini_where_there_are_test_rows():
+    options = {"target": "bad", "bad": 1, "features": {"debt": {"exclude": "a trial"}}}
+    (override,) = scorecard.develop(loans(), **options, evaluation={"folds": 0}).overrides
+    plain = scorecard.develop(loans(), "bad", 1, evaluation={"folds": 0}).metrics["test"]["gini"]
+    assert (override.setting, override.why, override.gini_without) == ("exclude", "a trial", approx(plain))
+    assert override.gini_cost > 0.02
+    (override,) = scorecard.develop(loans(), **options, evaluation={"test_share": 0, "folds": 0}).overrides
+    assert override.gini_cost is None
 
 
-def test_pasting_the_cards_own_bins_costs_nothing_and_warns_about_folds():
+def test_a_card_that_marks_down_the_elderly_is_a_finding_until_age_is_named():
+    frame = loans().assign(age=lambda frame: (20 + 90 * frame["debt"]).round()).drop(columns="debt")
+    assert ("elderly", "age") in findings(frame)
+    assert ("elderly", "age") not in findings(frame, fairness={"age": "age"})
+
+
+def test_pasting_the_cards_own_bins_costs_next_to_nothing_and_warns_about_folds():
     frame = loans()
     cuts = {
         item.name: {"cuts": item.bins.cuts}
@@ -140,5 +148,5 @@ def test_pasting_the_cards_own_bins_costs_nothing_and_warns_about_folds():
         if item.bins.cuts
     }
     run = scorecard.develop(frame, "bad", 1, features=cuts, evaluation={"folds": 2})
-    assert [override.iv_cost for override in run.overrides] == approx([0] * len(cuts), abs=1e-9)
+    assert [override.gini_cost for override in run.overrides] == approx([0] * len(cuts), abs=0.005)
     assert "fixed_bins_in_folds" in {finding.code for finding in run.findings}

@@ -253,9 +253,7 @@ def test_the_fragment_gives_the_same_bins_again(german, method):
     options = {"target": "Target", "bad": 2, "model": {"method": method}}
     card = scorecard.fit(german, **options)
     fragment = yaml.safe_load(bins_yaml(card, Settings(target=card.target)))
-    again = scorecard.fit(
-        german, **options, **fragment, selection={"force": card.features, "max_features": len(card.features)}
-    )
+    again = scorecard.fit(german, **options, **fragment)
     assert {item.name: item.bins for item in again.characteristics} == {
         item.name: item.bins for item in card.characteristics
     }
