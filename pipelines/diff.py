@@ -12,9 +12,8 @@ from scorecard.evaluation.changes import changes
 def diff(old: Path, new: Path) -> None:
     before, after = open_run(old), open_run(new)
     found = changes(before, after)
-    say(
-        [f"Changes from {before.name} to {after.name}:" if found else f"No changes from {before.name} to {after.name}."]
-    )
+    runs = f"from {before.name} to {after.name}"
+    say([f"Changes {runs}:" if found else f"No changes {runs}."])
     for section, group in groupby(found, key=lambda change: change.section):
         say(["", section])
         for change in group:

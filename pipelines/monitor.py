@@ -19,17 +19,9 @@ from scorecard.report.plots.renderer import PlotRenderer
 
 
 def run_monitor(
-    model: Path,
-    data: Path,
-    out: Path,
-    changes: Sequence[str],
-    renderer: PlotRenderer,
-    *,
-    max_psi: float,
-    min_gini_ratio: float,
-    max_odds_ratio: float,
+    model: Path, data: Path, out: Path, changes: Sequence[str], renderer: PlotRenderer, **limits: float
 ) -> bool:
-    """Whether nothing was found that needs a person."""
+    """Whether nothing was found that needs a person. `limits` are those of `scorecard.monitor`."""
     model = real(model_file(model))  # a run that ends meanwhile may move `latest`
     card, model_record = load(model), file_record(model)
     check_output(out, data, model)
@@ -39,10 +31,8 @@ def run_monitor(
     settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Counting the rows of {data.name}")
-        scoring_input = open_scoring_input(card, data, settings.data, given)
-        result = monitor(
-            card, scoring_input, engine, max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio
-        )
+        rows = open_scoring_input(card, data, settings.data, given)
+        result = monitor(card, rows, engine, **limits)
         problems = stops(result.findings)
         renderer.start(monitor_plots(result))
         step("Writing the report")
@@ -50,14 +40,7 @@ def run_monitor(
             write_monitoring(result, draft, renderer.save, {"data": file_record(data), "model": model_record})
             folder = publish(draft, latest=not problems)
     others = [finding for finding in result.findings if finding not in problems]
-    say(
-        [
-            *headline(result),
-            *bullets(others),
-            *left_out(scoring_input.source),
-            f"Report: {nearby(folder / 'report.xlsx')}",
-        ]
-    )
+    say([*headline(result), *bullets(others), *left_out(rows.source), f"Report: {nearby(folder / 'report.xlsx')}"])
     if problems:
         invalid = describe_failures(result.failures)
         say([*problems, *invalid, f"The report is written, but {LATEST} was not moved."], error=True)

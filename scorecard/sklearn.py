@@ -301,7 +301,7 @@ class WoeEncoder(_LoanEstimator, TransformerMixin, BaseEstimator):
         columns = []
         for screen in self.screens_:
             codes = bin_codes(screen.name, screen.bins, batch.column(screen.name), number_format)[0]
-            if (strays := codes >= screen.bins.size).any():
+            if (strays := codes >= screen.bins.not_a_number).any():
                 raise DataError(f"{screen.name} is not a number at {batch.place(int(strays.argmax()))}.")
             columns.append(screen.woe[codes])
         return np.column_stack(columns)

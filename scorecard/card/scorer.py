@@ -69,11 +69,8 @@ class Scorer:
         return score
 
     def code(self, batch: Batch, number_format: NumberFormat) -> Coded:
-        results = [_code(item, batch.column(item.name), number_format) for item in self.items]
-        return Coded(
-            [codes for codes, _ in results],
-            dict(zip(self.names, (decimal_hints for _, decimal_hints in results), strict=True)),
-        )
+        codes, hints = zip(*(_code(item, batch.column(item.name), number_format) for item in self.items), strict=True)
+        return Coded(list(codes), dict(zip(self.names, hints, strict=True)))
 
     def unscored(self, codes: Sequence[Ints]) -> Mask:
         return np.logical_or.reduce(
@@ -94,7 +91,7 @@ class Scorer:
                 columns[name] = _texts(wordings, index, unscored | (index == NO_REASON))
         return pa.table(columns | {"flags": _texts(*combined_flags(self.tables, codes), mask=None)})
 
-    def score_frame(self, frame: pd.DataFrame, *, reasons: bool) -> pd.DataFrame:
+    def score_frame(self, frame: Any, *, reasons: bool) -> pd.DataFrame:
         batches = ScoringInput.of(FrameSource(frame), self.reading, self.names).source.batches(self.names)
         scored = list(LocalEngine().run(partial(self._score_batch, reasons=reasons), batches))
         self._warn_of_doubt(sum((decimal_hints for _, decimal_hints in scored), DecimalHints()))
@@ -132,9 +129,7 @@ class Scorer:
         """Where `apply` would refuse the file. Here no row may cost another its score."""
         used = self.number_format.decimal or "."
         # With no mark on the card, a value such as 1,234 has no score and a flag already.
-        read = [
-            example for mark, example in decimal_hints.ambiguous.items() if self.number_format.decimal or mark == "."
-        ]
+        read = [text for mark, text in decimal_hints.ambiguous.items() if self.number_format.decimal or mark == "."]
         if read and decimal_hints.decimal(".", used) != used:
             warnings.warn(
                 f'{shown(read[0])} was read with the card\'s decimal mark, "{used}", but these rows may use the other. '

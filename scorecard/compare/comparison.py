@@ -50,7 +50,7 @@ class Comparison:
     """All that `compare` works out. `model_results` has the single models; `metrics_by_model` combinations too."""
 
     dataset: Dataset
-    comparison_sample: ComparisonSample
+    sample: ComparisonSample
     split: Split
     model_results: dict[str, ModelResult]
     holdout: Predictions
@@ -83,11 +83,10 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
     engine = LocalEngine(None if len(sample.loans) >= _ROWS_FOR_THREADS else 1)
 
     def each(step: str, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-        results, done = [], engine.run(work, items)
-        for number in range(1, len(items) + 1):
+        results = []
+        for number, result in enumerate(engine.run(work, items), 1):
             progress(f"{step} {number} of {len(items)}")
-            results.append(next(done))
-        list(done)  # lets the engine close its threads
+            results.append(result)
         return results
 
     main = fit_split(split, grids, progress, final=True)
@@ -115,7 +114,7 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
     weights = vote_weights(main.validation, [result.validation for result in model_results.values()])
     return Comparison(
         dataset=dataset,
-        comparison_sample=sample,
+        sample=sample,
         split=split,
         model_results=model_results,
         holdout=holdout,

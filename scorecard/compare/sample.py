@@ -51,9 +51,7 @@ class Loans:
         return self.chunk.weights() * np.where(self.bad, bad_factor, 1)
 
     def take(self, times: Mask | Ints) -> "Loans":
-        keys = SplitKeys(
-            np.repeat(self.split_keys.split_keys, times), np.repeat(self.bad, times), self.split_keys.grouped
-        )
+        keys = self.split_keys.take(np.repeat(np.arange(len(self)), times))
         return Loans(self.chunk.take(times), keys, self.kinds)
 
 
@@ -108,5 +106,5 @@ def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     unweighted = whole.weight is None and (weight == 1).all()
     ordered_weight = None if unweighted else weight[order]
     chunk = replace(whole, bad=whole.bad[order], weight=ordered_weight, rows=order, draw=draw[order])
-    split_keys = SplitKeys(dataset.split_keys.split_keys[places[order]], chunk.bad, dataset.split_keys.grouped)
+    split_keys = dataset.split_keys.take(places[order])
     return Loans(chunk, split_keys, table.kinds), places[order]

@@ -1,6 +1,5 @@
 """One split of the rows: tune each model inside the training side, refit it, and predict the other side."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +10,7 @@ from scorecard.compare.sample import VALIDATION_SALT, Loans
 from scorecard.config.model_names import CARD
 from scorecard.config.settings import Settings
 from scorecard.errors import DataError
+from scorecard.evaluation.holdout import Progress
 
 VALIDATION_SHARE = 0.25
 
@@ -53,12 +53,11 @@ class SplitResult:
 
 
 def fit_split(
-    split: Split, grids: Grids, progress: Callable[[str], None] | None = None, *, final: bool = False
+    split: Split, grids: Grids, progress: Progress = lambda step: None, *, final: bool = False
 ) -> SplitResult:
     result = SplitResult(split.training.labels(split.validation), split.training.labels(split.test))
     for name, grid in grids.items():
-        if progress:
-            progress(f"Fitting {name}")
+        progress(f"Fitting {name}")
         try:
             result.model_results[name] = _tune_and_fit(split, name, grid, result.validation, final)
         except Exception as error:  # whatever a challenger raises, the others go on

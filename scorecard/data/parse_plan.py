@@ -52,10 +52,8 @@ class ParsePlan:
         decimal_hints = plan.decimal_hints(type_stats)
         decimal = self.settings.data.decimal or decimal_hints.decimal(source.usual_decimal)
         # Where no value depends on the mark, the point keeps the quick way through.
-        return replace(
-            plan,
-            number_format=replace(self.number_format, decimal=decimal or (None if decimal_hints.ambiguous else ".")),
-        )
+        decimal = decimal or (None if decimal_hints.ambiguous else ".")
+        return replace(plan, number_format=replace(self.number_format, decimal=decimal))
 
     def dated(self, days: set[str]) -> "ParsePlan":
         data = self.settings.data
@@ -81,8 +79,5 @@ def guess_type(raw: pa.Array) -> Type:
     if is_text(raw.type):
         texts = [text for text in raw[:16].to_pylist() if text]
         return "categorical" if texts and all(text[0].isalpha() for text in texts) else "numeric"
-    return (
-        "numeric"
-        if is_number(raw.type) or pa.types.is_null(raw.type) or pa.types.is_duration(raw.type)
-        else "categorical"
-    )
+    numeric = is_number(raw.type) or pa.types.is_null(raw.type) or pa.types.is_duration(raw.type)
+    return "numeric" if numeric else "categorical"

@@ -96,10 +96,8 @@ def _numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat)
     if not len(numbers.strays) and not np.isnan(numbers.values).all():
         return of_numbers(raw, numbers)
     # As a category 1.000 is spelled 1, so only the numbers know what it says about the decimal mark.
-    return replace(
-        of_categories(raw, parse_categories(raw, number_format.missing), number_format),
-        decimal_hints=numbers.decimal_hints,
-    )
+    stats = of_categories(raw, parse_categories(raw, number_format.missing), number_format)
+    return replace(stats, decimal_hints=numbers.decimal_hints)
 
 
 class _Reader:

@@ -21,7 +21,7 @@ class SplitKeys:
     bad: Mask
     grouped: bool
 
-    def take(self, rows: Mask) -> "SplitKeys":
+    def take(self, rows: Mask | Ints) -> "SplitKeys":
         return SplitKeys(self.split_keys[rows], self.bad[rows], self.grouped)
 
     def units(self) -> tuple[int, int]:

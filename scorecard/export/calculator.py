@@ -2,7 +2,7 @@
 
 from openpyxl import Workbook
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.worksheet.datavalidation import DataValidation
 from openpyxl.worksheet.properties import PageSetupProperties
 from openpyxl.worksheet.worksheet import Worksheet
@@ -12,7 +12,7 @@ from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import APPROVE, DECLINE
 from scorecard.export.calculator_lookup import Found, Lookup
-from scorecard.export.cells import AMBER, GREEN, HEADER, HEADER_FILL, HEADING, NOTE, RED, TITLE, put
+from scorecard.export.cells import AMBER, GREEN, HEADER, HEADER_FILL, HEADING, NOTE, RED, RULE, TITLE, put
 from scorecard.export.check_rows import usual_value
 from scorecard.labels import number_label
 
@@ -22,7 +22,6 @@ NO_SCORE = "no score"
 
 _HEADERS = ("Characteristic", "Value", "Points", "Bin", "Accepts", "Note")
 _ENTRY_FILL = PatternFill("solid", start_color="FFF9E5")
-_RULE = Border(bottom=Side(style="thin", color="D9DDE3"))
 _LEFT = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=1)
 _RIGHT = Alignment(horizontal="right", vertical="center", indent=1)
 
@@ -57,7 +56,7 @@ def _characteristic(sheet: Worksheet, row: int, item: Characteristic, found: Fou
     for cell, formula in ((points, found.points), (label, found.label), (note, found.note)):
         cell.value = f"={formula}"
     for cell in cells:
-        cell.border, cell.alignment = _RULE, _RIGHT if cell in (entry, points) else _LEFT
+        cell.border, cell.alignment = RULE, _RIGHT if cell in (entry, points) else _LEFT
     entry.fill, note.font = _ENTRY_FILL, Font(name="Calibri", size=11, color=AMBER)
     if item.bins.kind == "categorical":
         entry.number_format = "@"  # or 007 would become 7, and 1-2 a date

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from openpyxl.cell.cell import ERROR_CODES
-from openpyxl.styles import Font, PatternFill
+from openpyxl.styles import Border, Font, PatternFill, Side
 
 from scorecard.export.formulas import looks_like_formula
 
@@ -18,6 +18,7 @@ NOTE = Font(name="Calibri", size=10, italic=True, color=GREY)
 HEADER = Font(name="Calibri", size=11, bold=True, color="FFFFFF")
 LINK = Font(name="Calibri", size=11, underline="single", color=BLUE)
 HEADER_FILL = PatternFill("solid", start_color=NAVY)
+RULE = Border(bottom=Side("thin", color="D9DDE3"))
 
 _MAX_TEXT = 32_767
 # XML can't hold these, and openpyxl either raises or saves a file that won't open.

@@ -62,20 +62,15 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
     columns = [exp.alias_(value, unused_name(name, card.features), copy=False) for name, value in outputs.items()]
     query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(_ALIAS)), *columns, copy=False)
     query = query.from_(source, copy=False)
-    return (
-        query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False) + "\n"
-    )
+    sql = query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False)
+    return sql + "\n"
 
 
 def _probability(score: exp.Expression, scale: Scale) -> exp.Expression:
     # The cast rules out integer and decimal division.
     above_even = exp.Sub(this=exp.cast(score, "double", copy=False), expression=number(offset(scale)))
-    odds = exp.Exp(this=_divided(above_even, number(factor(scale))))
+    odds = exp.Exp(this=exp.Div(this=exp.Paren(this=above_even), expression=number(factor(scale)), typed=True))
     return exp.Div(this=number(1), expression=exp.Paren(this=exp.Add(this=number(1), expression=odds)), typed=True)
-
-
-def _divided(top: exp.Expression, bottom: exp.Expression) -> exp.Expression:
-    return exp.Div(this=exp.Paren(this=top), expression=bottom, typed=True)
 
 
 def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect) -> exp.Expression:

@@ -1,6 +1,6 @@
 """Scoring a batch for a file of scores, and the counts that say whether those can be trusted."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +13,6 @@ from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat
 from scorecard.data.schema import Failures
 from scorecard.data.sources.base import Batch
-from scorecard.engines.local import total
 from scorecard.evaluation.counts import BinAndScoreCounts, Observed, count_rows, rare_in_batch
 from scorecard.evaluation.drift import measure_drift
 from scorecard.findings import Finding, by_level
@@ -22,16 +21,12 @@ from scorecard.monitoring.validation import invalid_values
 from scorecard.wording import counted
 
 
-@dataclass(frozen=True)
-class Scored:
+class Scored(NamedTuple):
     """Counts of the rows that have been through the card. Every row weighs 1."""
 
     row_counts: BinAndScoreCounts
     decimal_hints: dict[str, DecimalHints]
     failures: Failures
-
-    def __add__(self, other: "Scored") -> "Scored":
-        return Scored(**total([vars(self), vars(other)]))
 
     def summary(self, card: Card) -> list[str]:
         by_score = self.row_counts.scores
@@ -59,7 +54,7 @@ def score_batch(
     table = scorer.results(coded.codes, reasons=True)
     if points:
         for item, each, codes in zip(scorer.items, scorer.tables, coded.codes, strict=True):
-            column = pa.array(each.points.take(codes).astype(np.int64), mask=codes >= item.bins.size)
+            column = pa.array(each.points.take(codes).astype(np.int64), mask=codes >= item.bins.not_a_number)
             table = table.append_column(f"points_{item.name}", column)
     if id_column:
         heading = f"{id_column}_id" if id_column in table.column_names else id_column

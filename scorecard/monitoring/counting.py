@@ -19,35 +19,28 @@ from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.evaluation.counts import BinAndScoreCounts, Observed, by_period, count_by_month, rare_in_batch
 from scorecard.monitoring.result import Monitoring
-from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO
 from scorecard.monitoring.validation import invalid_values
 
 
 def monitor(
-    card: Card,
-    scoring_input: ScoringInput,
-    engine: Engine,
-    max_psi: float,
-    *,
-    min_gini_ratio: float = MIN_GINI_RATIO,
-    max_odds_ratio: float = MAX_ODDS_RATIO,
+    card: Card, rows: ScoringInput, engine: Engine, max_psi: float, *, min_gini_ratio: float, max_odds_ratio: float
 ) -> Monitoring:
-    source, date = scoring_input.source, scoring_input.optional(scoring_input.reading.date)
+    source, date = rows.source, rows.optional(rows.reading.date)
     date_format = DateFormat()
     if date:
         days = engine.run(
-            partial(_days, name=date, missing=scoring_input.number_format.missing), source.work_for(engine, [date])
+            partial(_days, name=date, missing=rows.number_format.missing), source.work_for(engine, [date])
         )
-        date_format = find_format(date, set().union(*days), scoring_input.reading.date_format)
-    target, weight = scoring_input.optional(card.target.column), scoring_input.optional(scoring_input.reading.weight)
-    counter = _Counter(card, scoring_input.number_format, target, weight, date, date_format)
+        date_format = find_format(date, set().union(*days), rows.reading.date_format)
+    target, weight = rows.optional(card.target.column), rows.optional(rows.reading.weight)
+    counter = _Counter(card, rows.number_format, target, weight, date, date_format)
     names = [*card.features, *filter(None, (target, weight, date))]
     results = list(engine.run(counter, source.work_for(engine, names)))
     if not results:
         raise DataError(f"{source.title} has no rows of data.")
     monthly, decimal_hints, outcomes, other, failures, fatal = total(results)
     schema.refuse(source.title, fatal, schema.ADVICE)
-    scoring_input.check(decimal_hints)
+    rows.check(decimal_hints)
     row_counts = total(monthly.values())
     if not row_counts.weight:
         raise DataError(f"{source.title}: every weight in {weight} is 0.")

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from scorecard.columns import Floats, Mask
+from scorecard.data.parsing.dates import MONTH
 from scorecard.screening.names import DURATION_WORDS, names_a_measure, vocabulary, words
 
 _DATE_WORDS = vocabulary("date dt dte datetime timestamp dob datum fecha")
@@ -34,18 +35,14 @@ _ANY_DAY_NUMBERS, _LEAST_DAY_NUMBER_REACHED = (-25_000, 80_000), 3_000
 # From 1990 in Unix to 2042 in SAS.
 _EPOCH_SECONDS = (6.3e8, 2.6e9)
 
-_MONTH = (
-    "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|"
-    "nov(?:ember)?|dec(?:ember)?)"
-)
 _YEAR, _GAP = r"(?:19|20)\d\d", "[ ,./'_-]*"
 _ANY_YEAR, _MONTH_NUMBER = rf"(?:fy{_GAP})?(?:19|20)?\d\d", r"(?:0?[1-9]|1[0-2])"
-_PART = rf"(?:(?:q|qtr|quarter){_GAP}[1-4]|[1-4]q|h[12]|{_MONTH})"
+_PART = rf"(?:(?:q|qtr|quarter){_GAP}[1-4]|[1-4]q|h[12]|{MONTH})"
 _PERIOD_LABEL = re.compile(
-    rf"{_PART}{_GAP}{_ANY_YEAR}|{_ANY_YEAR}{_GAP}{_PART}|{_MONTH}"
+    rf"{_PART}{_GAP}{_ANY_YEAR}|{_ANY_YEAR}{_GAP}{_PART}|{MONTH}"
     rf"|(?:fy|cy){_GAP}(?:19|20)?\d\d(?:[/-]\d\d)?|{_YEAR}{_GAP}[mw]\d\d?"
     rf"|{_YEAR}[ ./_-]{_MONTH_NUMBER}(?:[./-]\d\d?(?:[ t].*)?)?|(?:\d\d?[./-])?\d\d?[./-]{_YEAR}"
-    rf"|{_YEAR}[/-](?:19|20)?\d\d|\d\d?{_GAP}{_MONTH}{_GAP}{_ANY_YEAR}(?:[ :].*)?",
+    rf"|{_YEAR}[/-](?:19|20)?\d\d|\d\d?{_GAP}{MONTH}{_GAP}{_ANY_YEAR}(?:[ :].*)?",
     re.IGNORECASE,
 )
 # Q1 to Q4 can be quartiles, so these need a name that speaks of time.

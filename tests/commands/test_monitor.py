@@ -9,12 +9,9 @@ from pytest import approx
 from scipy import stats
 
 import scorecard
-from scorecard.data.scoring_input import ScoringInput
-from scorecard.data.sources.frame import FrameSource
-from scorecard.engines.local import LocalEngine, total
+from scorecard.engines.local import total
 from scorecard.errors import DataError
 from scorecard.findings import stops
-from scorecard.monitoring.counting import monitor
 from scorecard.report.plots.renderer import PlotRenderer
 from tests.books import loans
 
@@ -27,7 +24,7 @@ def card():
 
 
 def watch(card, frame):
-    return monitor(card, ScoringInput.of(FrameSource(frame), card.reading, card.features), LocalEngine(), 0.25)
+    return scorecard.monitor(card, frame)
 
 
 def shifts(card, frame):

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.columns import Floats, Ints, Text
-from scorecard.data.parsing.arrow import as_mask, is_date
+from scorecard.data.parsing.arrow import is_date, matches
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import NO_VALUE, Numbers
 from scorecard.errors import ConfigError, DataError
@@ -99,7 +99,7 @@ def parse_dates(raw: pa.Array, form: DateFormat, missing: tuple[str, ...] = ()) 
         for better in (_days(timeless, form.pattern), _days(*_without_zone(text.levels, form.pattern))):
             days = np.where(np.isnan(better), days, better)
     # Real dates and ISO text mean one thing whatever the format of the rest.
-    iso = np.isnan(days) & as_mask(pc.match_substring_regex(text.levels, r"^[0-9]{4}-[0-9]{2}-[0-9]{2}"))
+    iso = np.isnan(days) & matches(text.levels, r"^[0-9]{4}-[0-9]{2}-[0-9]{2}")
     if iso.any():
         days[iso] = _days(bare_dates(text.levels.filter(iso)), "%Y-%m-%d")
     values = np.append(days, np.nan)[text.codes]
@@ -138,10 +138,8 @@ NO_MONTH = np.iinfo(np.int32).max
 
 def months(days: Floats) -> Ints:
     """Months since January 1970, or NO_MONTH."""
-    known = ~np.isnan(days)
-    return np.where(
-        known, np.where(known, days, 0).astype("datetime64[D]").astype("datetime64[M]").astype(int), NO_MONTH
-    )
+    dates = np.nan_to_num(days).astype("datetime64[D]")
+    return np.where(np.isnan(days), NO_MONTH, dates.astype("datetime64[M]").astype(int))
 
 
 def choose_period(seen: list[int], asked: Period | None) -> Period:

@@ -238,9 +238,7 @@ def _bare(texts: pa.StringArray) -> pa.StringArray:
     texts = pc.replace_substring(texts, "−", "-")
     texts = pc.replace_substring_regex(texts, _CURRENCY + r"|\pZ*%$", r"\1")
     texts = pc.replace_substring_regex(texts, r"^\(([0-9.,\pZ]+)\)$|^([0-9.,\pZ]+)-$", r"-\1\2")
-    return pc.if_else(
-        pc.match_substring_regex(texts, _SPACED), pc.replace_substring_regex(texts, r"[\pZ'’]", ""), texts
-    )
+    return pc.if_else(matches(texts, _SPACED), pc.replace_substring_regex(texts, r"[\pZ'’]", ""), texts)
 
 
 def _read(texts: pa.StringArray, decimal: str, percent: Mask) -> Floats:

@@ -26,7 +26,6 @@ class TypeStats:
 
     numbers: int = 0
     words: int = 0
-    blanks: int = 0
     tokens: int = 0
     """Such as NA: no value among numbers, but a category among words."""
     dates: int = 0
@@ -82,11 +81,9 @@ class TypeStats:
 
 def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
     """For a column that was parsed as numbers and has some, and no strays."""
-    blanks = int(np.count_nonzero(np.isnan(numbers.values)))
-    filled, text = len(raw) - blanks, is_text(raw.type)
+    filled, text = int(np.count_nonzero(~np.isnan(numbers.values))), is_text(raw.type)
     return TypeStats(
         numbers=filled,
-        blanks=blanks,
         percents=len(numbers.percents),
         dates=filled if filled and _may_be_packed(numbers.values) else 0,
         zero_padded=int(_zero_padded(raw.cast(pa.string())).sum()) if text else 0,
@@ -100,22 +97,21 @@ def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
 def of_dates(raw: pa.Array) -> TypeStats:
     """For a column that is stored as dates, whose values need no look."""
     filled = len(raw) - raw.null_count
-    return TypeStats(words=filled, blanks=raw.null_count, dates=filled)
+    return TypeStats(words=filled, dates=filled)
 
 
 def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> TypeStats:
-    rows = np.bincount(text.codes.astype(np.intp) + 1, minlength=len(text.levels) + 1)
-    blanks, rows = int(rows[0]), rows[1:]
+    rows = np.bincount(text.codes.astype(np.intp) + 1, minlength=len(text.levels) + 1)[1:]  # the first is for no value
     if is_date(raw.type) or _is_category(raw.type):
         filled = int(rows.sum())
         dates = filled if is_date(raw.type) else 0
-        return TypeStats(words=filled, blanks=blanks, dates=dates, stored_as_category=filled)
+        return TypeStats(words=filled, dates=dates, stored_as_category=filled)
     # Most levels of most text columns are plain words, which need no closer look.
     plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
     maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
     levels, words, rows = text.levels.take(maybe), int(rows.sum() - rows[maybe].sum()), rows[maybe]
     if not len(maybe):
-        return TypeStats(words=words, blanks=blanks, stored_as_text=words, distinct_words=some_words)
+        return TypeStats(words=words, stored_as_text=words, distinct_words=some_words)
     parsed = parse_numbers(levels, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
     number, with_unit = ~np.isnan(parsed.values), matches(levels, _WITH_UNIT)
     count, strays = int(rows[number].sum()), int(rows[parsed.strays].sum())
@@ -123,7 +119,6 @@ def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> Typ
     return TypeStats(
         numbers=count,
         words=words + strays,
-        blanks=blanks,
         tokens=int(rows.sum()) - count - strays,
         dates=packed + int(rows[matches(levels, LOOKS_LIKE_DATE) & ~number].sum()),
         with_units=int(rows[with_unit].sum()),

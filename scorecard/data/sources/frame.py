@@ -1,7 +1,7 @@
 """A pandas DataFrame, or any frame that speaks the Arrow interface."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,17 +13,6 @@ from scorecard.data.parsing.arrow import from_cells
 from scorecard.data.sources.base import PANDAS_INDEX, Batch, Source, batch_rows
 from scorecard.errors import DataError
 from scorecard.labels import name_key
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """A slice of a frame. It converts a column when asked for it, so that the work falls in the engine's threads."""
-
-    columns: dict[str, Any]
-    rows: slice
-
-    def __call__(self, key: str) -> pa.Array:
-        return _as_arrow(self.columns[key][self.rows])
 
 
 class FrameSource(Source):
@@ -44,10 +33,15 @@ class FrameSource(Source):
         size = batch_rows(1)  # the rows are in memory already, however wide they are
         for first in range(0, len(self.frame), size):
             rows = slice(first, min(first + size, len(self.frame)))
-            yield Batch(_Rows(columns, rows), range(rows.start, rows.stop), "position")
+            yield Batch(partial(_read, columns, rows), range(rows.start, rows.stop), "position")
 
     def _column(self, position: int) -> Any:
         return self.frame[position] if isinstance(self.frame, pa.Table) else _values(self.frame.iloc[:, position])
+
+
+def _read(columns: dict[str, Any], rows: slice, key: str) -> pa.Array:
+    """A column is converted when it is asked for, so that the work falls in the engine's threads."""
+    return _as_arrow(columns[key][rows])
 
 
 def _arrow_table(frame: Any) -> pa.Table:

@@ -91,9 +91,8 @@ def _attempt(lines: list[str], separator: str, wanted: Sequence[str]) -> _Attemp
 def unquoted(cell: str) -> str:
     """A parser leaves the quotes on a value that has a space before it."""
     inner = cell.strip()
-    return (
-        inner[1:-1].replace('""', '"') if cell[:1] == " " and len(inner) > 1 and inner[0] == inner[-1] == '"' else cell
-    )
+    is_quoted = len(inner) > 1 and inner[0] == inner[-1] == '"'
+    return inner[1:-1].replace('""', '"') if is_quoted and cell.startswith(" ") else cell
 
 
 def _headerless(title: str, attempts: list[_Attempt], names: list[str]) -> Layout:

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -34,20 +35,12 @@ class _File:
     group_rows: list[int]
 
 
-@dataclass(frozen=True)
-class _RowGroups:
-    """Some row groups of a file. It reads one column at a time, in whatever process asks."""
-
-    file: _File
-    groups: list[int]
-
-    def __call__(self, key: str) -> pa.Array:
-        if key not in self.file.fields:
-            return pa.repeat(
-                self.file.folder_values.get(key), sum(self.file.group_rows[group] for group in self.groups)
-            )
-        with _explained(self.file.path), _open(self.file.path) as reader:
-            return reader.read_row_groups(self.groups, [self.file.fields[key].name], use_threads=False).column(0)
+def _read_groups(file: _File, groups: list[int], key: str) -> pa.Array:
+    """One column of some row groups, read in whatever process asks."""
+    if key not in file.fields:
+        return pa.repeat(file.folder_values.get(key), sum(file.group_rows[group] for group in groups))
+    with _explained(file.path), _open(file.path) as reader:
+        return reader.read_row_groups(groups, [file.fields[key].name], use_threads=False).column(0)
 
 
 class ParquetSource(Source):
@@ -76,18 +69,14 @@ class ParquetSource(Source):
         return sum(sum(file.group_rows) for file in self.files)
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
-        keys = list(dict.fromkeys(map(name_key, names)))
+        keys = dict.fromkeys(map(name_key, names)).keys()
         for file in self.files:
             stored = {key: file.fields[key].name for key in keys if key in file.fields}
             first = 1
             with _explained(file.path), _open(file.path, buffer_size=2**16, pre_buffer=False) as reader:
                 for rows in reader.iter_batches(batch_rows(len(keys)), columns=list(stored.values())):
-                    columns = {
-                        key: rows.column(stored[key])
-                        if key in stored
-                        else pa.repeat(file.folder_values.get(key), len(rows))
-                        for key in keys
-                    }
+                    columns = {key: rows.column(name) for key, name in stored.items()}
+                    columns |= {key: pa.repeat(file.folder_values.get(key), len(rows)) for key in keys - stored.keys()}
                     yield Batch(columns.__getitem__, range(first, first + len(rows)), f"{file.title} row")
                     first += len(rows)
 
@@ -99,7 +88,7 @@ class ParquetSource(Source):
                 groups.append(group)
                 end += rows
                 if end > first and (end - first >= _PARTITION_ROWS or group == len(file.group_rows) - 1):
-                    yield Batch(_RowGroups(file, groups), range(first, end), f"{file.title} row")
+                    yield Batch(partial(_read_groups, file, groups), range(first, end), f"{file.title} row")
                     groups, first = [], end
 
 
@@ -152,9 +141,8 @@ def _describe(path: Path, root: Path, values: dict[str, Any]) -> _File:
 def _check_alike(files: list[_File]) -> None:
     first_seen: dict[str, tuple[str, _File]] = {}
     for file in files:
-        if odd := sorted(
-            (file.fields | files[0].fields)[key].name for key in file.fields.keys() ^ files[0].fields.keys()
-        ):
+        either = file.fields | files[0].fields
+        if odd := sorted(either[key].name for key in file.fields.keys() ^ files[0].fields.keys()):
             raise DataError(
                 f"{file.title} has a different schema from {files[0].title}: only one has {listed(odd)}. "
                 "Write every partition with the same columns."

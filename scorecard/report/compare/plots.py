@@ -37,7 +37,7 @@ def _aucs(result: Comparison) -> Plot:
         card=names.index(CARD),
         holdout=[each.figures["auc"] for each in metrics_by_model],
         ends=np.transpose([each.intervals.get("auc", (np.nan, np.nan)) for each in metrics_by_model]),
-        folds=[each.cv["auc"] for each in metrics_by_model] if result.comparison_sample.folds else None,
+        folds=[each.cv["auc"] for each in metrics_by_model] if result.sample.folds else None,
     )
     return rows_plot(plot, labels, right=1.5)
 

@@ -76,7 +76,7 @@ def _models(result: Comparison) -> Section:
         ]
         formats = {_SHORT[key] + end: RATIO for key in keys for end in ("", " from", " to")}
         tables.append(_by_model(heading, names, rows, formats))
-    if folds := result.comparison_sample.folds:
+    if folds := result.sample.folds:
         rows = [[*each.cv.values(), np.std([fold["auc"] for fold in each.folds], ddof=1)] for each in metrics_by_model]
         formats = {_SHORT[key]: RATIO for key in FIGURES} | {"SD of AUC": RATIO}
         tables.append(_by_model(f"Means over {len(folds)} folds", names, rows, formats))

@@ -8,17 +8,17 @@ from scorecard.report.compare.text import findings, headline
 
 
 def compare_summary(result: Comparison) -> dict[str, Any]:
-    loans, split, overlap = result.comparison_sample.loans, result.split, result.redundancy
+    loans, split, overlap = result.sample.loans, result.split, result.redundancy
     sample = {"rows": len(loans), "bads": loans.bad.sum(), "full_card_auc": result.full_card_auc}
     return {
         "headline": headline(result),
         "rows": len(result.dataset.table),
         "bads": result.dataset.split_keys.bad.sum(),
-        "sample": sample if result.comparison_sample.sampled else None,
+        "sample": sample if result.sample.sampled else None,
         "train_rows": len(split.training.loans),
         "validation_rows": len(split.validation),
         "test_rows": len(split.test),
-        "folds": len(result.comparison_sample.folds),
+        "folds": len(result.sample.folds),
         "costs": split.training.costs.model_dump(),
         "models": {name: _figures(result, name) | _single(result, name) for name in result.metrics_by_model},
         "failed": result.failures,

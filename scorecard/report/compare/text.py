@@ -63,16 +63,16 @@ def _features(result: Comparison) -> str:
 
 
 def _sample(result: Comparison) -> Iterator[str]:
-    comparison_sample = result.comparison_sample
-    if comparison_sample.sampled:
+    sample = result.sample
+    if sample.sampled:
         full = result.full_card_auc
         yield (
-            f"Every model, the card too, used a stratified sample of {len(comparison_sample.loans):,} of the "
-            f"{len(result.dataset.table):,} rows, with {comparison_sample.loans.bad.sum():,} bad, weighted back "
+            f"Every model, the card too, used a stratified sample of {len(sample.loans):,} of the "
+            f"{len(result.dataset.table):,} rows, with {sample.loans.bad.sum():,} bad, weighted back "
             "to the whole (compare.sample_rows)."
             + (f" Without sampling, the card's hold-out AUC is {full:.3f}." if full else "")
         )
-    if comparison_sample.own_holdout:
+    if sample.own_holdout:
         yield f"The config has no hold-out, so {len(result.split.test):,} rows were set aside for this comparison."
 
 

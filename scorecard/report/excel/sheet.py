@@ -10,7 +10,7 @@ from typing import Any
 
 from openpyxl.drawing.image import Image
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
+from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.hyperlink import Hyperlink
 
@@ -31,7 +31,6 @@ _FILTERED_HEADER = Alignment(horizontal="right", vertical="center", wrap_text=Tr
 _LEFT_HEADER = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=1)
 _WRAPPED = Alignment(vertical="top", wrap_text=True)
 _TEXT = Alignment(vertical="bottom", wrap_text=True, indent=1, horizontal="left")
-_RULE = Border(bottom=Side("thin", color="D9DDE3"))
 _STRIPE = PatternFill("solid", start_color="F1F4F9")
 _BOLD = Font(name="Calibri", size=11, bold=True)
 
@@ -126,7 +125,7 @@ class Sheet:
             cell = self._worksheet.cell(row, number)
             cell.fill, cell.font = _FILLS[Tone.NOTABLE], _BOLD
         area = f"A{header}:{get_column_letter(width)}{header + len(rows)}"
-        self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=_RULE))
+        self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
         if table.main:
             self._worksheet.freeze_panes = f"A{rows.start}"
             self._worksheet.auto_filter.ref = area

@@ -26,10 +26,10 @@ def headline(result: Monitoring) -> list[str]:
 
 
 def monitor_summary(result: Monitoring) -> dict[str, Any]:
-    score, performance = result.drift.score, result.performance
+    score = result.drift.score
     return {
         "rows": result.row_counts.rows,
-        "score_psi": score and score.psi,
+        "score_psi": result.score_psi,
         "score": score and _figures(score),
         "features": {shift.name: _figures(shift) for shift in result.drift.features},
         "max_psi": result.max_psi,
@@ -37,7 +37,7 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
         "max_odds_ratio": result.max_odds_ratio,
         "breaches": [shift.name for shift in result.breaches],
         "development_gini": result.development_gini,
-        "metrics": performance.figures | {"intervals": performance.intervals} if performance else {},
+        "metrics": result.metrics,
         "calibration": result.calibration.figures() if result.calibration else {},
         "periods": period_table(result.periods, result.period_drift).to_dict("records"),
         "findings": [finding.to_dict() for finding in result.findings],

@@ -24,10 +24,6 @@ from scorecard.report.plots.drawing import (
 PALETTE = (NAVY, "#6F9FD6", "#8C6D4F", AMBER, GREEN, "#8E5BB5", RED, "#17A2B8")
 
 
-def _legend_beside(ax: Any) -> None:
-    ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=9, frameon=False)
-
-
 def aucs(ax: Any, labels: Sequence[str], card: int, holdout: Numbers, ends: Numbers, folds: Numbers | None) -> None:
     """`ends` are the lows and highs of the hold-out's intervals, or NaN."""
     place = np.arange(len(labels))
@@ -37,8 +33,8 @@ def aucs(ax: Any, labels: Sequence[str], card: int, holdout: Numbers, ends: Numb
     if folds is not None:
         ax.plot(folds, place, "D", color=AMBER, markersize=5, label="Mean of folds")
     label_rows(ax, labels)
-    finish(ax, "AUC of each model", "AUC (lines: 95% intervals)" if np.isfinite(ends).any() else "AUC", grid="x")
-    _legend_beside(ax)
+    about = "AUC (lines: 95% intervals)" if np.isfinite(ends).any() else "AUC"
+    finish(ax, "AUC of each model", about, grid="x", legend="beside")
 
 
 def overlaid(ax: Any, title: str, x: str, y: str, lines: Mapping[str, Curve], chance: Curve, steps: bool) -> None:
@@ -48,16 +44,14 @@ def overlaid(ax: Any, title: str, x: str, y: str, lines: Mapping[str, Curve], ch
         ax.plot(*line, color=PALETTE[number], label=label, drawstyle="steps-pre" if steps else "default", **style)
     ax.plot(*chance, color=GREY, linewidth=1, linestyle=":", label="Chance")
     percent_square(ax)
-    finish(ax, title, x, y, grid="both")
-    _legend_beside(ax)
+    finish(ax, title, x, y, grid="both", legend="beside")
 
 
 def by_size(ax: Any, title: str, x: str, y: str, lines: Mapping[str, Curve]) -> None:
     for colour, (label, line) in zip(PALETTE, lines.items(), strict=False):
         ax.plot(*line, "o-", color=colour, markersize=4, linewidth=1.4, label=label)
     ax.locator_params("x", integer=True)
-    finish(ax, title, x, y)
-    _legend_beside(ax)
+    finish(ax, title, x, y, legend="beside")
 
 
 def ranks(ax: Any, labels: Sequence[str], by_iv: Numbers, others: Mapping[str, Numbers]) -> None:
@@ -69,8 +63,7 @@ def ranks(ax: Any, labels: Sequence[str], by_iv: Numbers, others: Mapping[str, N
         ax.plot(values, place + shift, marker, color=colour, markersize=5, label=label)
     ax.locator_params("x", integer=True)
     label_rows(ax, labels)
-    finish(ax, "Rank of each feature, by measure", "Rank (1 matters most)")
-    _legend_beside(ax)
+    finish(ax, "Rank of each feature, by measure", "Rank (1 matters most)", legend="beside")
 
 
 def heat_map(ax: Any, title: str, x: str, rows: Sequence[str], columns: Sequence[str], values: Numbers) -> None:
@@ -104,5 +97,4 @@ def error_parts(ax: Any, labels: Sequence[str], bias: Numbers, variance: Numbers
     ax.set_xlim(0, 1.18 * max((bias + variance).max(), 1e-6))
     ax.locator_params("x", nbins=6)
     label_rows(ax, labels)
-    finish(ax, "Where the squared error comes from", "Mean squared error on the hold-out", grid="x")
-    _legend_beside(ax)
+    finish(ax, "Where the squared error comes from", "Mean squared error on the hold-out", grid="x", legend="beside")

@@ -51,7 +51,9 @@ def finish(ax: Any, title: str, x: str = "", y: str = "", *, grid: str = "y", le
     if grid:
         ax.grid(axis=grid, color="#E6E8EC")
         ax.set_axisbelow(True)
-    if legend:
+    if legend == "beside":
+        ax.legend(loc="upper left", bbox_to_anchor=(1.01, 1), fontsize=9, frameon=False)
+    elif legend:
         ax.legend(loc=legend, fontsize=9, framealpha=0.9, edgecolor="none")
 
 
