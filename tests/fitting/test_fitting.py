@@ -223,7 +223,8 @@ def test_the_analysts_bins_are_kept(method):
     assert ordinary(card, "income")["bin"].tolist() == ["[-inf, 100)", "[100, 2000)", "[2000, 3000.5)", "[3000.5, inf)"]
     assert ordinary(card, "region")["bin"].tolist() == ["north, west", "east", "south"]
     assert "noise" in card.features
-    assert "neutral" in card.score_one({"income": 50, "debt": 0.2, "region": "east", "noise": 0})["flags"]
+    flags = card.score_one({"income": 50, "debt": 0.2, "region": "east", "noise": 0})["flags"]
+    assert flags == "income: bin unseen in training"
 
 
 @both_methods

@@ -14,6 +14,7 @@ import scorecard
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Settings
 from scorecard.errors import ConfigError, DataError
+from scorecard.report.run import tables
 from scorecard.report.run.bins_yaml import bins_yaml
 from tests.books import counted, loans, with_outcomes
 
@@ -89,6 +90,11 @@ def test_an_empty_bin_with_set_points_is_not_called_neutral():
     frame.loc[:199, "debt"] = np.nan
     for each, alarms in ((card, 0), (fit(loans()), 1)):
         assert [found.code for found in scorecard.monitor(each, frame).findings].count("neutral_points") == alarms
+
+
+def test_the_printed_card_gives_an_empty_bins_set_points():
+    printed = tables.points(fit(loans(), features={"debt": {"missing": 120}})).query("characteristic == 'debt'")
+    assert printed[["bin", "points"]].to_numpy().tolist()[-1] == ["Missing", 120]
 
 
 @pytest.mark.parametrize(
