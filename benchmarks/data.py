@@ -69,3 +69,26 @@ _NUMBERS = {
     "count": lambda latent: np.exp(latent).astype(int),
     "ratio": lambda latent: (1 / (1 + np.exp(-latent))).round(4),
 }
+
+
+def wide_book(rows: int = 60_000, *, copies: int = 25, noise: int = 100, seed: int = 0) -> pd.DataFrame:
+    """A bureau feed: 20 traits that correlate at 0.16, each measured by `copies` columns, beside columns of noise."""
+    random = np.random.default_rng(seed)
+    traits = 0.4 * random.normal(size=rows) + np.sqrt(1 - 0.4**2) * random.normal(size=(20, rows))
+    log_odds = -2.9 + 0.6 * 0.85 ** np.arange(20) @ traits
+    forms = [_NUMBERS["amount"], _NUMBERS["count"], lambda latent: (650 - 60 * latent).round()]
+    data = {}
+    for number in range(len(traits) * copies):
+        trait, copy = divmod(number, copies)
+        loading = random.uniform(0.70, 0.92)
+        values = forms[copy % 3](loading * traits[trait] + np.sqrt(1 - loading**2) * random.normal(size=rows))
+        data[f"trait_{trait}_{copy}"] = np.where(random.random(rows) < random.uniform(0, 0.15), np.nan, values)
+    data |= {f"noise_{number}": forms[number % 3](random.normal(size=rows)) for number in range(noise)}
+    return pd.DataFrame(data | {TARGET: (random.random(rows) < 1 / (1 + np.exp(-log_odds))).astype(int)})
+
+
+def with_noise(frame: pd.DataFrame, columns: int = 200, seed: int = 0) -> pd.DataFrame:
+    """With columns that have no bearing on the outcome: amounts, ages, counts and ratios, and one in five text."""
+    noise = book(len(frame), columns, seed=seed + 1).drop(columns=TARGET).add_prefix("noise_")
+    shuffled = np.random.default_rng(seed)
+    return frame.join(pd.DataFrame({name: shuffled.permutation(noise[name].to_numpy()) for name in noise}))

@@ -21,7 +21,7 @@ from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO, MONI
 from scorecard.screening.screen import Screening, screen_table
 from scorecard.wording import listed
 
-_HELD_OUT = ("test_share", "test_from", "period", "folds", "bootstrap", "refits")
+_HELD_OUT = ("test_share", "test_from", "folds", "bootstrap", "refits")
 _WARNINGS = 20
 
 

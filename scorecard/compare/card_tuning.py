@@ -52,7 +52,7 @@ def _grid(settings: Settings, candidates: int, thorough: bool) -> list[tuple[int
     bins, sizes = (_THOROUGH_BINS, _THOROUGH_FEATURES) if thorough else (_BINS, _FEATURES)
     bin_limits = {limit for limit in (*bins, settings.model.max_bins) if limit >= max(given, default=0)}
     size_limits = {min(size, candidates) for size in (*sizes, settings.selection.max_features)}
-    return sorted(product(bin_limits, [size for size in size_limits if size >= len(settings.selection.force)]))
+    return sorted(product(bin_limits, [size for size in size_limits if size >= len(settings.forced)]))
 
 
 def _card(training: Training, bins: int, features: int) -> Card | None:

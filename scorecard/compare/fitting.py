@@ -21,7 +21,7 @@ from scorecard.errors import ScorecardError
 from scorecard.fitting.build import build_card
 from scorecard.fitting.score_counts import ScoreCounts, costs_for
 from scorecard.screening.screen import screen_table
-from scorecard.selection.shortlist import barred
+from scorecard.selection.eligibility import barred
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from scorecard.compare.fitting import Training
 from scorecard.compare.splits import ModelResult, Split
 from scorecard.config.model_names import CARD, CHALLENGERS
 from scorecard.findings import Finding
-from scorecard.selection.shortlist import standard_woe
+from scorecard.selection.eligibility import standard_woe
 
 MOST_COMPARED, RELATED = 30, 0.5
 _IMPURITY = {"forest": "random_forest", "boosting": "gradient_boosting"}

@@ -99,7 +99,7 @@ def _stratified(split_keys: SplitKeys, size: int) -> Floats:
 def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     """The rows that stand for any, and the place of each in the dataset."""
     table = dataset.table.take(stands_for > 0)
-    whole = sample(table, list(table.kinds), len(table))
+    whole = sample(table, [*table.kinds, *filter(None, [dataset.settings.data.date])], len(table))
     draw, places = np.concatenate(list(table.each(attrgetter("draw")))), np.flatnonzero(stands_for)
     order = np.lexsort([draw, dataset.split_keys.split_keys[places]])
     weight = whole.weights() * stands_for[places]

@@ -139,9 +139,12 @@ class ScreeningSettings(Frozen):
 
 
 class Selection(Frozen):
-    min_iv: float = Field(0.02, ge=0)
+    min_iv: float | None = Field(None, ge=0)
     max_features: int = Field(12, ge=1, le=100)
     max_correlation: float = Field(0.8, gt=0, le=1)
+    max_missing: float | None = Field(None, ge=0, le=1)
+    max_psi: float | None = Field(None, ge=0)
+    max_vif: float | None = Field(None, ge=1)
     force: Names = ()
 
     @model_validator(mode="after")
@@ -314,6 +317,8 @@ class Settings(Frozen):
                 f"{len(self.forced)} features are forced, frozen or given points, but selection.max_features is "
                 f"{self.selection.max_features}; raise it, or exclude one"
             )
+        if self.selection.max_psi is not None and not self.data.date:
+            raise ValueError("selection.max_psi needs data.date")
         for key in ("test_from", "period"):
             if getattr(self.evaluation, key) and not self.data.date:
                 raise ValueError(f"evaluation.{key} needs data.date")

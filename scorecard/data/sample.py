@@ -1,14 +1,16 @@
 """Samples and summaries of a table that don't depend on row order or partitioning."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from operator import attrgetter
 
 import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data.parsing.categories import join_texts
 from scorecard.data.table import Chunk, Table
+from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
 
 
@@ -63,6 +65,16 @@ def sample(table: Table, names: Sequence[str], rows: int) -> Chunk:
     columns = {name: _joined([part[0].pop(name) for part in parts]) for name in names}
     weight = None if parts[0][2] is None else np.concatenate([part[2] for part in parts])
     return Chunk(columns.__getitem__, np.concatenate([part[1] for part in parts]), weight)
+
+
+def in_memory(table: Table, features: Sequence[str], others: Sequence[str]) -> Table:
+    """With only these candidates, and in this process, so that work on a few rows never reads a large file again."""
+    kinds = {name: table.kinds[name] for name in features}
+    if table.engine.in_memory:
+        return replace(table, kinds=kinds)
+    rows = sample(table, [*features, *others], len(table))
+    draw = np.concatenate(list(table.each(attrgetter("draw"))))
+    return Table(LocalEngine(), [replace(rows, draw=draw)], [len(table)], kinds)
 
 
 def _pick(chunk: Chunk, names: Sequence[str], rate: float) -> tuple[dict[str, Column], Mask, Floats | None]:

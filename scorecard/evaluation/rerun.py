@@ -17,6 +17,7 @@ from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
+from scorecard.selection.eligibility import USELESS_IV
 
 # The share of its Gini that the earlier card may lose.
 _GINI_LOSS = 0.25
@@ -36,6 +37,8 @@ def _modelling(config: dict[str, Any]) -> Settings:
     kept = {key: config[key] for key in Settings.model_fields if key in config and key not in ("accept", "gates")}
     kept["data"] = {key: value for key, value in config["data"].items() if key != "path"}
     kept["features"] = {name_key(name): feature for name, feature in config["features"].items()}
+    if kept["selection"].get("min_iv") == USELESS_IV:  # what format 1 recorded where none was set
+        kept["selection"] = kept["selection"] | {"min_iv": None}
     return Settings.model_validate(kept)
 
 

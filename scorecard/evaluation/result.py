@@ -11,6 +11,8 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.data.load import Dataset
+from scorecard.evaluation.candidates import CandidateEvidence, candidate_evidence
+from scorecard.evaluation.card_sizes import CardSize, card_sizes
 from scorecard.evaluation.gates import Gate, check_gates
 from scorecard.evaluation.holdout import HoldoutResult, fit_and_test
 from scorecard.evaluation.overrides import Override, override_costs
@@ -19,6 +21,11 @@ from scorecard.evaluation.resampling import Progress, Resampled, cross_validate,
 from scorecard.evaluation.review import review
 from scorecard.findings import Finding, by_level
 from scorecard.screening.screen import Screening
+
+_SELECTION_COLUMNS = (
+    *("decision", "missing_share", "special_share", "iv_train", "stability", "psi", "most_missing", "cluster", "vif"),
+    *("gini_change", "chosen_in_folds", "chosen_in_refits", "substitute", "swap_cost", "measure", "figure", "reason"),
+)
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,7 +39,11 @@ class RunResult:
     screening : Screening
         WOE, IV and flags for every candidate.
     selection : DataFrame
-        Why each candidate is in or out, indexed by feature.
+        Why each candidate is in or out, with the evidence, indexed by feature.
+    selection_path : DataFrame
+        The best features for each size of card, and their Gini on training rows that did not choose them.
+    enough_features : int or None
+        The smallest of those sizes that is within chance of the best.
     metrics : dict
         Figures on `train` and `test`, and their means over folds (`cv`) and bootstrap refits (`oob`).
     findings : list of Finding
@@ -51,6 +62,8 @@ class RunResult:
     folds: Resampled | None
     refits: Resampled | None
     overrides: list[Override]
+    candidates: CandidateEvidence
+    sizes: list[CardSize]
     data: dict[str, Any]
     """The name and SHA-256 of the file that was read."""
     rerun: Sequence[Finding] = ()
@@ -89,22 +102,19 @@ class RunResult:
 
     @cached_property
     def selection(self) -> pd.DataFrame:
-        screens = self.screening.features
-        names = list(dict.fromkeys([*self.card.features, *screens]))
-        decisions = [self.development.fit_result.decisions[name] for name in names]
-        table = pd.DataFrame(
-            {
-                "decision": [decision.outcome for decision in decisions],
-                "iv_train": [screens[name].iv_train for name in names],
-                "measure": [decision.measure for decision in decisions],
-                "figure": [decision.figure for decision in decisions],
-            },
-            index=pd.Index(names, name="feature"),
-        )
+        table = self.candidates.table.copy()
         for key, resampled in (("chosen_in_folds", self.folds), ("chosen_in_refits", self.refits)):
             if resampled:
-                table[key] = [resampled.chosen.get(name, 0.0) for name in names]
-        return table.assign(reason=[decision.reason for decision in decisions])
+                table[key] = [resampled.chosen.get(name, 0.0) for name in table.index]
+        return table[[key for key in _SELECTION_COLUMNS if key in table]]
+
+    @cached_property
+    def selection_path(self) -> pd.DataFrame:
+        return pd.DataFrame(map(asdict, self.sizes)).set_index("size")
+
+    @property
+    def enough_features(self) -> int | None:
+        return next((each.size for each in self.sizes if each.within_chance), None)
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the files of a run folder: the workbook, `model.json`, `summary.json`, `bins.yaml` and the plots.
@@ -146,7 +156,9 @@ def develop_dataset(
     on_card(development)
     resampling = (dataset.table, dataset.split_keys, development.settings, progress)
     overrides = override_costs(development, progress)
-    return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, data)
+    progress("Weighing the candidates")
+    evidence = candidate_evidence(development), card_sizes(development)
+    return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, *evidence, data)
 
 
 def _figures(performance: Performance) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from scorecard.evaluation.bands import Calibration
 from scorecard.evaluation.drift import WATCH
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
+from scorecard.evaluation.selection_review import selection_findings
 from scorecard.findings import Finding
 from scorecard.fitting.levels import FEWEST_ROWS
 from scorecard.fitting.order import ELDERLY, age_groups, riskier
@@ -40,6 +41,7 @@ def review(development: HoldoutResult, folds: Resampled | None, refits: Resample
         *development.fit_result.findings,
         *_performance(development, folds),
         *(finding for item in development.card.characteristics for finding in _characteristic(item, development)),
+        *selection_findings(development, folds),
         *development.dataset.findings,
         *(flag for flag in flags if flag.code not in (LEAKAGE, SUSPICIOUS)),
         *_settings(development),
@@ -145,7 +147,8 @@ def _settings(development: HoldoutResult) -> Iterator[Finding]:
     if dates and not settings.data.date:
         yield Finding("dates", f"Columns of dates are not candidates: {listed(dates)}.")
     for name, screen in development.screening.features.items():
-        if (decision := development.fit_result.decisions[name]).outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
+        decision = development.fit_result.choice.decisions.get(name)
+        if decision and decision.outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
             yield Finding(ONE_BIN, f"It is out despite an IV of {screen.iv_train:.2f}. {decision.reason}", name)
         grouped = [level for group in settings.feature(name).groups or () for level in group]
         if absent := [level for level in grouped if level not in screen.bins.level_bins]:

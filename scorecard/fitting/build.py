@@ -1,10 +1,9 @@
 """From screened training rows to a card."""
 
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from scorecard.card.baseline import Baseline
 from scorecard.card.card import Card
@@ -14,34 +13,24 @@ from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals
 from scorecard.data.table import Table
 from scorecard.engines.local import total
-from scorecard.errors import NothingUsableError
 from scorecard.findings import Finding
 from scorecard.fitting.by_hand import with_points_by_hand
-from scorecard.fitting.candidate import Candidate, FitConstraints
-from scorecard.fitting.fine_classing import fine_bins
-from scorecard.fitting.joint.fit import fit_joint
+from scorecard.fitting.choice import Choice, choose, nothing_usable, one_thread
 from scorecard.fitting.points import to_characteristics
 from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, costs_for
 from scorecard.fitting.terms import Regression
-from scorecard.fitting.woe import fit_woe
 from scorecard.metrics.ranking import gini_of
 from scorecard.regression.design import BinnedDesign, CodedChunk
 from scorecard.screening.screen import Screening, screen_table
-from scorecard.selection.decisions import SELECTED, Decision, one_bin
-from scorecard.selection.shortlist import shortlist
-
-_REASONS_SHOWN = 15
+from scorecard.selection.decisions import one_bin
 
 
 @dataclass(frozen=True)
 class FitResult:
-    """A fitted card, with a decision on every screened feature.
-
-    `scores` are the training rows', in the file's own mix of classes.
-    """
+    """A fitted card and the search behind it. `scores` are the training rows', in the file's own mix of classes."""
 
     card: Card
-    decisions: dict[str, Decision]
+    choice: Choice
     regression: Regression
     scores: ScoreCounts
 
@@ -55,52 +44,20 @@ def fit_card(train: Table, settings: Settings) -> Card:
 
 
 def build_card(train: Table, screening: Screening, settings: Settings) -> FitResult:
-    # The matrices are small, so more threads would only slow them, and would make last digits depend on their number.
-    with _thread_pools().limit(limits=1, user_api="blas"):
-        names, decisions = shortlist(screening, settings)
-        if not names:
-            raise _nothing_usable(screening, decisions)
-        rules = FitConstraints.of(settings, screening)
-        method = fit_joint if settings.model.method == "joint" else fit_woe
-        candidates, rows = candidates_for(names, train, screening, settings, rules)
-        regression = method(candidates, rows, rows.sample(screening.totals), rules)
-    decisions |= regression.decisions
-    if not regression.terms:
-        raise _nothing_usable(screening, decisions)
-    terms = sorted(regression.terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
-    final = rows.recoded({names.index(term.candidate.name): term.coarse.into for term in terms})
-    shift = np.log(screening.totals.bad_factor(settings.model.population_bad_rate))
-    regression = with_points_by_hand(
-        replace(regression, terms=terms), final, Scale(**settings.scale.model_dump()), shift
-    )
-    card, scores = _scaled(regression, final, screening.totals, settings)
+    with one_thread():
+        choice = choose(train, screening, settings)
+        names, terms = choice.method.problem.pool.names, choice.regression.terms
+        terms = sorted(terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
+        rows = choice.method.problem.rows.recoded(
+            {names.index(term.candidate.name): term.coarse.into for term in terms}
+        )
+        scale = Scale(**settings.scale.model_dump())
+        shift = np.log(screening.totals.bad_factor(settings.model.population_bad_rate))
+        regression = with_points_by_hand(replace(choice.regression, terms=terms), rows, scale, shift)
+    card, scores = _scaled(regression, rows, screening.totals, settings)
     if len(card.baseline.scores) == 1:
-        raise _nothing_usable(screening, decisions | dict.fromkeys(card.features, one_bin()))
-    for item in card.characteristics:
-        assert item.statistics
-        how = "Forced by the config" if item.name in settings.forced else "Chosen"
-        reason = f"{how}, with a chi-square of {item.statistics.chi_square:,.1f} beside the other features."
-        decisions[item.name] = Decision(SELECTED, reason, "Chi-square", item.statistics.chi_square)
-    return FitResult(card, {name: decisions[name] for name in screening.features}, regression, scores)
-
-
-@cache
-def _thread_pools() -> ThreadpoolController:
-    return ThreadpoolController()
-
-
-def candidates_for(
-    names: list[str], train: Table, screening: Screening, settings: Settings, rules: FitConstraints
-) -> tuple[list[Candidate], BinnedDesign]:
-    fine = {name: fine_bins(screening.features[name], screening.sample, rules.limits, settings) for name in names}
-    rows = BinnedDesign.of(train, {name: each.bins for name, each in fine.items()}, screening.totals.unit)
-    candidates = []
-    for name, counts in zip(names, rows.counts(), strict=True):
-        feature = settings.feature(name)
-        if fine[name].bins.kind == "numeric" and feature.trend == "auto":
-            feature = feature.model_copy(update={"trend": settings.model.trend})
-        candidates.append(Candidate(name, feature, fine[name], counts, settings.is_age(name)))
-    return candidates, rows
+        raise nothing_usable(screening, choice.decisions | dict.fromkeys(card.features, one_bin()))
+    return FitResult(card, choice, regression, scores)
 
 
 def _scaled(regression: Regression, rows: BinnedDesign, totals: Totals, settings: Settings) -> tuple[Card, ScoreCounts]:
@@ -134,13 +91,3 @@ def _baseline(scores: ScoreCounts, totals: Totals, bad_factor: float) -> Baselin
 def _count_scores(chunk: CodedChunk, scorer: Scorer, unit: float) -> ScoreCounts:
     weight = None if chunk.weight is None else chunk.weight * unit
     return ScoreCounts.of(scorer, scorer.add_up(list(chunk.codes)), chunk.bad, weight)
-
-
-def _nothing_usable(screening: Screening, decisions: dict[str, Decision]) -> NothingUsableError:
-    lines = [f"{name}: {decisions[name].reason}" for name in list(screening.features)[:_REASONS_SHOWN]]
-    if more := len(screening.features) - len(lines):
-        lines.append(f"and {more:,} more")
-    heading = "No feature is usable, so there is no card. " + (
-        "Add features, or change what keeps these out:" if lines else "The data has no column that can be a candidate."
-    )
-    return NothingUsableError("\n- ".join([heading, *lines]))

@@ -1,4 +1,4 @@
-"""What goes into a fit: the candidate features, and the limits on the card."""
+"""What goes into a fit: the candidate features, and the limits on their bins."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,7 @@ import numpy as np
 from scorecard.binning.bins import MISSING, Bins
 from scorecard.binning.optimal import BinLimits
 from scorecard.columns import Floats, Ints
-from scorecard.config.settings import Feature, Selection, Settings, Treatment
+from scorecard.config.settings import Feature, Settings, Treatment
 from scorecard.errors import ConfigError
 from scorecard.fitting.fine_classing import FineClassing
 from scorecard.screening.screen import Screening
@@ -64,25 +64,12 @@ class Candidate:
         return float(np.log(bad / good))
 
 
-@dataclass(frozen=True)
-class FitConstraints:
-    """The limits on a card. `selection_penalty` is the chi-square that a feature owes for being the pick of many."""
+def bin_limits(settings: Settings, screening: Screening) -> BinLimits:
+    model, rows = settings.model, float(screening.totals.effective.sum())
 
-    limits: BinLimits
-    most: int
-    forced: tuple[str, ...]
-    selection_penalty: float
+    def at_least(share: float) -> float:
+        if model.min_bin_share is not None:
+            return model.min_bin_share * rows
+        return max(share * rows, min(_MIN_BIN_ROWS, 0.1 * rows))
 
-    @classmethod
-    def of(cls, settings: Settings, screening: Screening) -> "FitConstraints":
-        model, selection, rows = settings.model, settings.selection, float(screening.totals.effective.sum())
-        usual, least = (
-            max(share * rows, min(_MIN_BIN_ROWS, 0.1 * rows))
-            if model.min_bin_share is None
-            else model.min_bin_share * rows
-            for share in (_MIN_BIN_SHARE[model.method], min(_MIN_BIN_SHARE.values()))
-        )
-        # Twice the log of the prior odds against a feature, where about a card's worth of those permitted are real.
-        real = max(selection.max_features, Selection().max_features)
-        selection_penalty = 2 * float(np.log(max(len(screening.permitted) / real - 1, 1)))
-        return cls(BinLimits(model.max_bins, usual, least), selection.max_features, settings.forced, selection_penalty)
+    return BinLimits(model.max_bins, at_least(_MIN_BIN_SHARE[model.method]), at_least(min(_MIN_BIN_SHARE.values())))

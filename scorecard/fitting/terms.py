@@ -8,7 +8,6 @@ from scorecard.columns import Floats
 from scorecard.findings import Finding
 from scorecard.fitting.candidate import Candidate
 from scorecard.fitting.coarse_classing import CoarseClassing
-from scorecard.selection.decisions import Decision
 
 
 @dataclass(frozen=True)
@@ -24,12 +23,11 @@ class Term:
 
 @dataclass(frozen=True)
 class Regression:
-    """A fitted regression, which may have no terms. `decisions` are for the candidates that were dropped."""
+    """A fitted regression. A term that the rules on points left nothing to say has the same risk in every bin."""
 
     terms: list[Term]
-    decisions: dict[str, Decision]
     intercept: float = 0.0
     intercept_error: float | None = None
     findings: list[Finding] = field(default_factory=list)
     unconstrained: dict[str, tuple[Bins, Floats]] = field(default_factory=dict)
-    """Where the rules on points dropped a feature: each feature's fine bins and their log-odds before that."""
+    """Under `joint`: each feature's fine bins, and their log-odds before the rules on points."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -47,19 +47,27 @@ class BinnedDesign:
         chunks = table.engine.hold(partial(_code, bins=bins, unit=unit), table.chunks)
         return cls(table.engine, chunks, [each.size for each in bins.values()])
 
+    @classmethod
+    def sampled(cls, table: Table, bins: dict[str, Bins], totals: Totals) -> "BinnedDesign":
+        """`of(...).sample(totals)`, without coding the rows that are not drawn."""
+        rates = _rates(totals)
+        parts = table.each(partial(_code_drawn, bins=bins, unit=totals.unit, rates=rates))
+        return _gathered(list(parts), [each.size for each in bins.values()], totals)
+
     def counts(self) -> list[Floats]:
+        return self._counts
+
+    @cached_property
+    def _counts(self) -> list[Floats]:
         return total(self.engine.run(partial(_counts, sizes=self.sizes), self.chunks))
 
     def sample(self, totals: Totals) -> "BinnedDesign":
-        """In this process: at most about SAMPLE_ROWS of each class, weighted to stand for all."""
-        parts = list(self.engine.run(partial(_pick, rates=np.minimum(SAMPLE_ROWS / totals.rows, 1)), self.chunks))
-        codes = np.concatenate([part.codes for part in parts], axis=1)
-        bad, weight, draw = (
-            np.concatenate([getattr(part, name) for part in parts]) for name in ("bad", "weight", "draw")
-        )
-        pieces = np.array_split(np.argsort(draw), max(1, round(len(draw) / _SAMPLE_CHUNK)))
-        chunks = [CodedChunk(codes.take(rows, axis=1), bad[rows], weight[rows], draw[rows]) for rows in pieces]
-        return BinnedDesign(LocalEngine(), chunks, self.sizes)
+        """In this process: at most about SAMPLE_ROWS of each class, weighted to the mix of all rows."""
+        return _gathered(list(self.engine.run(partial(_pick, rates=_rates(totals)), self.chunks)), self.sizes, totals)
+
+    def joined(self) -> CodedChunk:
+        """The chunks of a sample, end to end."""
+        return _joined(self.chunks)
 
     def only(self, features: list[int]) -> "BinnedDesign":
         if features == list(range(len(self.sizes))):
@@ -106,6 +114,36 @@ class BinnedDesign:
         return total(self.engine.run(function, self.chunks))
 
 
+def _rates(totals: Totals) -> Floats:
+    return np.minimum(SAMPLE_ROWS / totals.rows, 1)
+
+
+def sampled_share(totals: Totals) -> float:
+    """The share of the evidence in all the rows that a sample holds."""
+    return float((1 / totals.effective).sum() / (1 / (_rates(totals) * totals.effective)).sum())
+
+
+def _gathered(parts: list[CodedChunk], sizes: list[int], totals: Totals) -> BinnedDesign:
+    """The weights add up to what the sample is worth. If they stood for all rows, noise would pass every test."""
+    rows = _joined(parts)
+    weight = rows.weights() * (sampled_share(totals) / _rates(totals))[rows.bad.astype(int)]
+    pieces = np.array_split(np.argsort(rows.draw), max(1, round(len(weight) / _SAMPLE_CHUNK)))
+    chunks = [CodedChunk(rows.codes.take(own, axis=1), rows.bad[own], weight[own], rows.draw[own]) for own in pieces]
+    return BinnedDesign(LocalEngine(), chunks, sizes)
+
+
+def _joined(parts: list[CodedChunk]) -> CodedChunk:
+    if len(parts) == 1:
+        return parts[0]
+    arrays = [(part.codes, part.bad, part.weights(), part.draw) for part in parts]
+    return CodedChunk(*(np.concatenate(each, axis=-1) for each in zip(*arrays, strict=True)))
+
+
+def _code_drawn(chunk: Chunk, bins: dict[str, Bins], unit: float, rates: Floats) -> CodedChunk:
+    picked = drawn(chunk.draw, rates[chunk.bad.astype(int)])
+    return _code(chunk if picked.all() else chunk.take(picked), bins, unit)
+
+
 def _code(chunk: Chunk, bins: dict[str, Bins], unit: float) -> CodedChunk:
     codes = np.array([each.codes(chunk.column(name)) for name, each in bins.items()])
     return CodedChunk(codes, chunk.bad, None if chunk.weight is None else chunk.weight / unit, chunk.draw)
@@ -116,11 +154,8 @@ def _counts(chunk: CodedChunk, sizes: list[int]) -> list[Floats]:
 
 
 def _pick(chunk: CodedChunk, rates: Floats) -> CodedChunk:
-    rate = np.where(chunk.bad, rates[1], rates[0])
-    rows = np.flatnonzero(drawn(chunk.draw, rate))
-    return CodedChunk(
-        chunk.codes.take(rows, axis=1), chunk.bad[rows], chunk.weights()[rows] / rate[rows], chunk.draw[rows]
-    )
+    rows = np.flatnonzero(drawn(chunk.draw, rates[chunk.bad.astype(int)]))
+    return CodedChunk(chunk.codes.take(rows, axis=1), chunk.bad[rows], chunk.weights()[rows], chunk.draw[rows])
 
 
 def _only(chunk: CodedChunk, features: list[int]) -> CodedChunk:

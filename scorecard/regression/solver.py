@@ -97,3 +97,12 @@ def _factor(matrix: Floats) -> tuple[Floats, bool]:
 def _inverse(lower: Floats) -> Floats:
     half = np.tril(linalg.lapack.dpotri(lower, lower=True)[0])
     return half + np.tril(half, -1).T
+
+
+def inverse(matrix: Floats) -> Floats:
+    return np.asarray(np.linalg.inv(matrix), float)
+
+
+def ridge(size: int, strength: float) -> Floats:
+    """A penalty on every coefficient but the intercept."""
+    return np.diag(np.append(0.0, np.full(size - 1, strength)))

@@ -32,7 +32,7 @@ _QUANTITY = re.compile(
 )
 _OPTIONS = """
 # Uncomment what you need. The values shown for selection and model are the defaults.
-# selection: {min_iv: 0.02, max_features: 12}
+# selection: {max_features: 12, max_correlation: 0.8}
 # model: {method: joint, max_bins: 8}  # or method: woe
 # evaluation: {costs: {accept_bad: 5, reject_good: 1}}  # what each mistake costs; sets the cut-off
 # gates: {min_gini: 0.3}  # a run that fails a gate exits 4

@@ -11,9 +11,8 @@ from scipy import linalg, optimize, special, stats
 
 import scorecard
 from scorecard.api import call_settings, load_frame
-from scorecard.fitting.build import candidates_for
-from scorecard.fitting.candidate import FitConstraints
 from scorecard.fitting.joint.smooth import fit_smooth
+from scorecard.fitting.problem import candidates_for
 from scorecard.screening.screen import screen_table
 from tests.books import ROOT, counted, effect_of, with_outcomes
 
@@ -46,7 +45,7 @@ def smooth_fit_of(frame, names):
     dataset = load_frame(frame, call_settings("bad", 1, None, "w" if "w" in frame else None, {}))
     table, settings = dataset.table, dataset.settings
     screening = screen_table(table, None, settings)
-    return fit_smooth(*candidates_for(names, table, screening, settings, FitConstraints.of(settings, screening)))
+    return fit_smooth(*candidates_for(names, table, screening, settings))
 
 
 def indicators(values, bins):

@@ -3,53 +3,71 @@
 import numpy as np
 from scipy.special import chdtrc
 
-from scorecard.binning.bins import Bins
 from scorecard.card.characteristic import Statistics
 from scorecard.columns import Floats
 from scorecard.findings import Finding
-from scorecard.fitting.candidate import Candidate, FitConstraints
-from scorecard.fitting.joint.smooth import SmoothFit, eliminate, fit_smooth, refit_kept, shrink_to_marginal
-from scorecard.fitting.joint.steps import Steps, to_steps
+from scorecard.fitting.joint.posterior import Posterior
+from scorecard.fitting.joint.smooth import (
+    SmoothFit,
+    fit_smooth,
+    refit_kept,
+    shrink_to_marginal,
+)
+from scorecard.fitting.joint.steps import Steps, constrain, to_steps
+from scorecard.fitting.levels import Levels
 from scorecard.fitting.order import TINY
+from scorecard.fitting.problem import Problem
 from scorecard.fitting.terms import Regression, Term
-from scorecard.regression.design import BinnedDesign
-from scorecard.selection.decisions import one_bin, weak_or_crowded
+from scorecard.regression.design import sampled_share
+from scorecard.selection.search import Limits, search
 
 
-def fit_joint(
-    candidates: list[Candidate], rows: BinnedDesign, sample: BinnedDesign, rules: FitConstraints
-) -> Regression:
-    """Selection is repeated while the rules on points leave a chosen feature with nothing to add."""
-    full, forced = fit_smooth(candidates, sample), [each.name in rules.forced for each in candidates]
-    flat: list[int] = []
-    unconstrained: dict[str, tuple[Bins, Floats]] = {}
-    while True:
-        dropped = eliminate(full, rules.most, forced, rules.selection_penalty, flat)
-        kept = [number for number in range(len(candidates)) if number not in dropped]
-        decisions = {
-            candidates[number].name: one_bin()
-            if number in flat
-            else weak_or_crowded(merit.chi_square, merit.evidence >= 0, rules.most)
-            for number, merit in dropped.items()
-        }
-        if not kept:
-            return Regression([], decisions)
-        fit = refit_kept(full, kept, rows.only(kept))
-        smooth = shrink_to_marginal(fit, sample.only(kept))
-        steps = to_steps(fit.candidates, smooth, fit.solution.information, rules.limits)
-        failed = [n for n, risk in zip(kept, steps.risks, strict=True) if np.ptp(risk) < TINY and not forced[n]]
-        if not failed:
-            break
-        flat += failed
-        unconstrained = unconstrained or {
-            each.name: (each.bins, smooth[block]) for each, block in zip(fit.candidates, fit.blocks, strict=True)
-        }
-    vifs = sample.only(kept).inflation(steps.by_fine_bin)
-    terms = [_term(fit, steps, number, vif) for number, vif in enumerate(vifs)]
-    text = "The penalised regression did not converge, so the points may not be the best."
-    findings = [] if fit.solution.converged else [Finding("no_convergence", text)]
-    intercept = rows.only(kept).intercept(steps.by_fine_bin, candidates[0].log_odds)
-    return Regression(terms, decisions, intercept, findings=findings, unconstrained=unconstrained)
+class JointMethod:
+    """Chooses among the pool by Bayes factors, and fits any set of its features."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.full = fit_smooth(problem.candidates, problem.sample)
+        self.evidence = Posterior(self.full, problem.penalties, problem.pool.limits.correlation)
+
+    def tests(self, chosen: list[int]) -> tuple[Floats, Floats]:
+        return self.evidence.tests(chosen)
+
+    def choose(self, limits: Limits, start: list[int]) -> list[int]:
+        return search(self.evidence, limits, start)
+
+    def regression(self, chosen: list[int]) -> Regression:
+        problem, rows, sample = self.problem, self.problem.rows.only(chosen), self.problem.sample.only(chosen)
+        fit = refit_kept(self.full, chosen, rows, *self.evidence.given(tuple(chosen)), sampled_share(problem.totals))
+        smooth = shrink_to_marginal(fit, sample)
+        steps = to_steps(fit.candidates, smooth, fit.solution.information, problem.bin_limits)
+        terms = [_term(fit, steps, number, vif) for number, vif in enumerate(sample.inflation(steps.by_fine_bin))]
+        text = "The penalised regression did not converge, so the points may not be the best."
+        return Regression(
+            terms,
+            rows.intercept(steps.by_fine_bin, fit.candidates[0].log_odds),
+            findings=[] if fit.solution.converged else [Finding("no_convergence", text)],
+            unconstrained={
+                each.name: (each.bins, smooth[b]) for each, b in zip(fit.candidates, fit.blocks, strict=True)
+            },
+        )
+
+    def sketches(self, sets: list[list[int]]) -> list[list[Floats]]:
+        """For each set, the log-odds of its features' fine bins. Cuts come from the first set that has a feature."""
+        found = []
+        known: dict[int, tuple[Levels, Floats]] = {}
+        for chosen in sets:
+            smooth, inside = self.evidence.coefficients(chosen), self.evidence.columns(chosen)
+            information = self.full.solution.information[np.ix_(inside, inside)]
+            candidates = [self.problem.candidates[number] for number in chosen]
+            if all(number in known for number in chosen):
+                start = np.concatenate([smooth[:1], *(known[number][1] for number in chosen)])
+                steps = constrain([known[number][0] for number in chosen], start, smooth, information)[0]
+            else:
+                steps = to_steps(candidates, smooth, information, self.problem.bin_limits, rounds=1)
+                known = dict(zip(chosen, zip(steps.levels, steps.by_fine_bin, strict=True), strict=True)) | known
+            found.append(steps.by_fine_bin)
+        return found
 
 
 def _term(fit: SmoothFit, steps: Steps, number: int, vif: float) -> Term:

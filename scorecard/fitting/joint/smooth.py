@@ -1,4 +1,4 @@
-"""The joint fit's smooth shapes: a log-odds for every fine bin, and which features deserve one."""
+"""The joint fit's smooth shapes: a log-odds for every fine bin."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -53,13 +53,6 @@ class SmoothFit:
         return float(beta @ np.linalg.solve(covariance, beta)), max(df, 1e-6)
 
 
-@dataclass(frozen=True)
-class Dropped:
-    chi_square: float
-    evidence: float
-    """Twice the log posterior odds for keeping the feature."""
-
-
 def blocks_of(sizes: list[int]) -> list[slice]:
     return [slice(*ends) for ends in pairwise(np.cumsum([1, *sizes]).tolist())]
 
@@ -90,59 +83,18 @@ def _next_smoothing(smooth_fit: SmoothFit) -> Floats:
     return np.array(updated)
 
 
-def eliminate(
-    smooth_fit: SmoothFit, most: int, forced: list[bool], selection_penalty: float, flat: list[int]
-) -> dict[int, Dropped]:
-    """Drops the feature with the least evidence until the card has room and the data favours all that remain.
+def refit_kept(
+    fit: SmoothFit, kept: list[int], rows: BinnedDesign, start: Floats, covariance: Floats, sampled_share: float
+) -> SmoothFit:
+    """`rows` hold the kept candidates only, and `start` and `covariance` are the sample's estimates for them alone.
 
-    The others' estimates follow each drop by conditioning the normal posterior, with no refit.
+    Their smoothing is updated once more, since a feature that has lost its twins has more to say.
     """
-    beta, covariance, blocks = (
-        smooth_fit.solution.coefficients.copy(),
-        smooth_fit.solution.covariance.copy(),
-        smooth_fit.blocks,
-    )
-    volumes = [np.linalg.slogdet(precision)[1] for precision in smooth_fit.precisions]
-    dropped: dict[int, Dropped] = {}
-
-    def merit(number: int) -> Dropped:
-        own, spread = beta[blocks[number]], covariance[blocks[number], blocks[number]]
-        wald = float(own @ np.linalg.solve(spread, own))
-        occam = float(np.linalg.slogdet(spread)[1] + volumes[number])
-        return Dropped(
-            wald,
-            smooth_fit.candidates[number].fine.reliability * wald + occam - selection_penalty - 1e9 * (number in flat),
-        )
-
-    while (left := len(blocks) - len(dropped)) > max(sum(forced), 1) or set(flat) - set(dropped):
-        merits = {
-            number: merit(number) for number in range(len(blocks)) if number not in dropped and not forced[number]
-        }
-        worst = min(reversed(merits), key=lambda number: round(merits[number].evidence, 6))
-        if left <= most and merits[worst].evidence >= 0:
-            break
-        dropped[worst], block = merits[worst], blocks[worst]
-        pull = np.linalg.solve(covariance[block, block], covariance[block])
-        beta -= pull.T @ beta[block]
-        covariance -= covariance[:, block] @ pull
-    return dropped
-
-
-def refit_kept(smooth_fit: SmoothFit, kept: list[int], rows: BinnedDesign) -> SmoothFit:
-    """`rows` hold the kept candidates only. The sample's information starts the steps."""
-    blocks = smooth_fit.blocks
-    columns = np.r_[0, *(blocks[number] for number in kept)]
-    smaller = SmoothFit(
-        [smooth_fit.candidates[n] for n in kept],
-        [smooth_fit.priors[n] for n in kept],
-        smooth_fit.smoothing[kept],
-        smooth_fit.solution,
-    )
-    start, information = (
-        smooth_fit.solution.coefficients[columns],
-        smooth_fit.solution.information[np.ix_(columns, columns)],
-    )
-    return smaller.refitted(rows, smaller.smoothing, start, information)
+    columns = np.r_[0, *(fit.blocks[number] for number in kept)]
+    information = fit.solution.information[np.ix_(columns, columns)]
+    candidates, priors = [fit.candidates[n] for n in kept], [fit.priors[n] for n in kept]
+    smaller = SmoothFit(candidates, priors, fit.smoothing[kept], Solution(start, covariance, information, False))
+    return smaller.refitted(rows, _next_smoothing(smaller), start, information / sampled_share)
 
 
 def shrink_to_marginal(smooth_fit: SmoothFit, sample: BinnedDesign) -> Floats:

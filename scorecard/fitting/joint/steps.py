@@ -36,12 +36,14 @@ class Steps:
         return [risk[each.coarse.levels] for each, risk in zip(self.levels, self.risks, strict=True)]
 
 
-def to_steps(candidates: list[Candidate], smooth: Floats, information: Floats, limits: BinLimits) -> Steps:
+def to_steps(
+    candidates: list[Candidate], smooth: Floats, information: Floats, limits: BinLimits, rounds: int = 2
+) -> Steps:
     """`smooth` is the intercept and then each fine bin's log-odds. Cuts are chosen twice, the second time knowing how
     the constraints have moved the other features."""
     blocks, stepped = blocks_of([each.bins.size for each in candidates]), smooth.copy()
     constrained_first = sorted(range(len(blocks)), key=lambda number: candidates[number].feature.trend == "auto")
-    for _ in range(2):
+    for _ in range(rounds):
         coarse: dict[int, CoarseClassing] = {}
         for number in constrained_first:
             block = blocks[number]

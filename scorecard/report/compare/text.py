@@ -7,7 +7,7 @@ from scorecard.compare.importances import RELATED
 from scorecard.compare.testing import BETTER, WORSE
 from scorecard.config.model_names import CARD, TITLES
 from scorecard.findings import Finding, by_level
-from scorecard.selection.shortlist import barred
+from scorecard.selection.eligibility import barred
 from scorecard.wording import counted, listed
 
 _OVERFIT_GAP = 0.1

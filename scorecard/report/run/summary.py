@@ -5,6 +5,7 @@ from typing import Any
 
 from scorecard.evaluation.result import RunResult
 from scorecard.report.run import tables
+from scorecard.screening.feature import FeatureScreen
 from scorecard.wording import counted
 
 
@@ -27,7 +28,8 @@ def headline(result: RunResult) -> list[str]:
 
 
 def run_summary(result: RunResult) -> dict[str, Any]:
-    run = result.development
+    run, selection = result.development, result.selection
+    evidence = selection.astype(object).where(selection.notna(), None).to_dict("index")
     return {
         "rows": len(run.dataset.table),
         "bads": int(run.dataset.split_keys.bad.sum()),
@@ -38,7 +40,9 @@ def run_summary(result: RunResult) -> dict[str, Any]:
         "method": run.card.method,
         "selected": run.card.features,
         "cutoff": run.card.cutoff,
-        "features": {name: _feature(result, name) for name in run.screening.features},
+        "features": {name: _screened(screen) | evidence[name] for name, screen in run.screening.features.items()},
+        "selection_path": [asdict(size) for size in result.sizes],
+        "enough_features": result.enough_features,
         "metrics": result.metrics,
         "calibration": run.calibration.figures(),
         "periods": tables.periods(run).to_dict("records"),
@@ -48,8 +52,7 @@ def run_summary(result: RunResult) -> dict[str, Any]:
     }
 
 
-def _feature(result: RunResult, name: str) -> dict[str, Any]:
-    screen, decision = result.development.screening.features[name], result.development.fit_result.decisions[name]
+def _screened(screen: FeatureScreen) -> dict[str, Any]:
     return {
         "type": screen.bins.kind,
         "iv": screen.iv,
@@ -58,8 +61,5 @@ def _feature(result: RunResult, name: str) -> dict[str, Any]:
         "iv_by_bins": screen.iv_by_bins,
         "band": screen.band,
         "flags": [flag.code for flag in screen.flags],
-        "decision": decision.outcome,
-        "reason": decision.reason,
-        "figure": decision.figure,
-        "chosen_in_folds": result.folds.chosen.get(name, 0.0) if result.folds else None,
+        "chosen_in_folds": None,
     }
