@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping
 
-from scorecard.config.settings import Feature, Settings
+from scorecard.config.features import Feature
+from scorecard.config.settings import Settings
 from scorecard.data import schema
 from scorecard.data.parse_plan import ParsePlan
 from scorecard.data.parsing.numbers import refuse_ambiguous

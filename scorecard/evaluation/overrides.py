@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scorecard.card.card import Card
-from scorecard.config.settings import Feature, Settings
+from scorecard.config.features import Feature
+from scorecard.config.settings import Settings
 from scorecard.data.table import Table
 from scorecard.errors import ScorecardError
 from scorecard.evaluation.holdout import HoldoutResult

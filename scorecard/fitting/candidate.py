@@ -8,7 +8,8 @@ import numpy as np
 from scorecard.binning.bins import MISSING, Bins
 from scorecard.binning.optimal import BinLimits
 from scorecard.columns import Floats, Ints
-from scorecard.config.settings import Feature, Settings, Treatment
+from scorecard.config.features import Feature, Treatment
+from scorecard.config.settings import Settings
 from scorecard.errors import ConfigError
 from scorecard.fitting.fine_classing import FineClassing
 from scorecard.screening.screen import Screening

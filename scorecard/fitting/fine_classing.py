@@ -10,7 +10,8 @@ from scorecard.binning.bins import Bins
 from scorecard.binning.optimal import BinLimits
 from scorecard.binning.quantile import Distribution, candidate_cuts
 from scorecard.columns import Floats, Ints, Text
-from scorecard.config.settings import Feature, Settings
+from scorecard.config.features import Feature
+from scorecard.config.settings import Settings
 from scorecard.data.table import Chunk
 from scorecard.fitting.order import ELDERLY
 from scorecard.options import Method

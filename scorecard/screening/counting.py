@@ -13,7 +13,8 @@ from scorecard.binning.quantile import Distribution, cuts_by_size
 from scorecard.binning.special import suspected_codes
 from scorecard.binning.woe import count
 from scorecard.columns import Floats, Text
-from scorecard.config.settings import Feature, Settings
+from scorecard.config.features import Feature
+from scorecard.config.settings import Settings
 from scorecard.data.table import Chunk, Table
 from scorecard.labels import name_key
 from scorecard.screening.date_like import dates_in_numbers, dates_in_text

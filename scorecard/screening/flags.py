@@ -9,7 +9,7 @@ from scipy.special import chdtri
 from scorecard.binning import woe
 from scorecard.binning.bins import MISSING
 from scorecard.columns import Floats, Text
-from scorecard.config.settings import Feature
+from scorecard.config.features import Feature
 from scorecard.data.table import Chunk
 from scorecard.findings import Finding
 from scorecard.labels import number_label

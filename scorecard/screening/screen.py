@@ -10,7 +10,8 @@ import pandas as pd
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
-from scorecard.config.settings import Feature, Settings
+from scorecard.config.features import Feature
+from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals, sample, totals
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
