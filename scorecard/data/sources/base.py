@@ -62,6 +62,10 @@ class Source:
         if len(header) > MAX_COLUMNS:
             raise DataError(f"{title} has {len(header):,} columns; the limit is {MAX_COLUMNS:,}. Remove some.")
         self.title = title
+        self.labels: dict[str, str] = {}
+        """What the file calls its columns, by their names. SAS, Stata and SPSS files may say."""
+        self.value_labels: dict[str, dict[str, str]] = {}
+        """What the file calls a column's values, by the column's name and then the category as a card spells it."""
         # Inner blanks stay as they are, since an export must name the column as its table does.
         self.names = [str(name).strip() or f"{UNNAMED}{number}" for number, name in enumerate(header)]
         self.positions: dict[str, int] = {}
