@@ -61,13 +61,14 @@ class Table:
 
     `formats` (by column) and `row_formats` replace the usual number formats. `tones` has, by column, the tone of each
     text; a list such as "a, b" goes by its first item. `marked` rows stand out, and `shaded` rows set groups apart.
-    A section's `main` table is the one to filter and scroll through.
+    A section's `main` table is the one to filter and scroll through, and its first `frozen_columns` stay in view.
     """
 
     frame: pd.DataFrame
     heading: str = ""
     _: KW_ONLY
     main: bool = False
+    frozen_columns: int = 0
     formats: Mapping[str, str] = field(default_factory=dict)
     row_formats: Sequence[str] = ()
     tones: Mapping[str, Mapping[str, Tone]] = field(default_factory=dict)

@@ -20,6 +20,7 @@ SHEETS = {
     "IV",
     "Bins",
     "Selection",
+    "Card size",
     "Model",
     "Scorecard",
     "Performance",
@@ -30,6 +31,8 @@ SHEETS = {
 }
 PLOTS = {
     "iv_ranking",
+    "correlation",
+    "card_size",
     "roc",
     "precision_recall",
     "ks",

@@ -127,7 +127,7 @@ class Sheet:
         area = f"A{header}:{get_column_letter(width)}{header + len(rows)}"
         self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
         if table.main:
-            self._worksheet.freeze_panes = f"A{rows.start}"
+            self._worksheet.freeze_panes = f"{get_column_letter(table.frozen_columns + 1)}{rows.start}"
             self._worksheet.auto_filter.ref = area
             self._worksheet.print_title_rows = f"{header}:{header}"
             self._picture_row = rows.start  # clear of the frozen rows

@@ -16,7 +16,7 @@ from scorecard.report.plots.renderer import numbered
 def monitor_plots(result: Monitoring) -> dict[str, Plot]:
     ranked = sorted(result.drift.features, key=lambda shift: -shift.psi)
     values, kinds = {shift.name: shift.psi for shift in ranked}, [shift.status for shift in ranked]
-    draw = partial(plots.ranking, title="Population stability", measure="PSI", values=values, kinds=kinds)
+    draw = partial(plots.ranking, title="Population stability", measure="PSI", values=list(values.items()), kinds=kinds)
     found = {"psi": rows_plot(partial(draw, colours=plots.STATUS_COLOURS, lines=[WATCH, SHIFTED]), list(values))}
     for number, shift in enumerate(result.drift.features, 1):
         found[numbered("shift", number, shift.name)] = _shift_plot(shift)

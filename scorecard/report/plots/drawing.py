@@ -30,8 +30,12 @@ def short(text: str, most: int = 44) -> str:
 
 def rows_plot(draw: Callable[[Any], None], labels: Sequence[str], *, right: float = 0.3, row: float = 0.27) -> Plot:
     """A plot with a row for each label, and room on the left for the longest."""
-    left = 0.3 + max(sum(_letter_inches(letter) for letter in short(label)) for label in labels)
+    left = 0.3 + 1.08 * label_inches(labels)
     return Plot(draw, (max(7.0, left + 4.6 + right), max(2.6, 1.1 + row * len(labels))), (left, 0.6, right, 0.45))
+
+
+def label_inches(labels: Sequence[str]) -> float:
+    return max(sum(_letter_inches(letter) for letter in short(label)) for label in labels)
 
 
 def _letter_inches(letter: str) -> float:
@@ -72,17 +76,23 @@ def label_rows(ax: Any, labels: Sequence[str]) -> None:
     ax.set_ylim(len(labels) - 0.4, -0.6)
 
 
+def mark_rows(ax: Any, marked: Sequence[bool]) -> None:
+    for label, mark in zip(ax.get_yticklabels(), marked, strict=True):
+        label.set(fontweight="bold" if mark else "normal", color=NAVY if mark else "#5F6670")
+
+
 def ranking(
     ax: Any,
     title: str,
     measure: str,
-    values: Mapping[str, float],
+    values: Sequence[tuple[str, float]],
     kinds: Sequence[str],
     colours: Mapping[str, str],
     lines: Sequence[float],
+    chosen: Sequence[bool] = (),
 ) -> None:
     """Bars coloured by their kind, against the limits between kinds."""
-    lengths = np.array(list(values.values()))
+    lengths = np.array([value for _, value in values])
     for kind in list(colours)[::-1]:
         if len(rows := np.flatnonzero(np.array(kinds) == kind)):
             bars = ax.barh(rows, lengths[rows], 0.72, color=colours[kind], label=kind)
@@ -90,8 +100,12 @@ def ranking(
     for line in lines:
         ax.axvline(line, color=GREY, linewidth=0.8, linestyle=":", zorder=0)
     ax.set_xlim(0, 1.14 * max(lengths.max(), lines[min(1, len(lines) - 1)]))
-    label_rows(ax, list(values))
-    finish(ax, title, f"{measure} (dotted: {', '.join(f'{line:g}' for line in lines)})", grid="", legend="lower right")
+    label_rows(ax, [name for name, _ in values])
+    key = f"dotted: {', '.join(f'{line:g}' for line in lines)}"
+    if any(chosen):
+        mark_rows(ax, chosen)
+        key = f"bold: in the card; {key}"
+    finish(ax, title, f"{measure} ({key})", grid="", legend="lower right")
 
 
 def point_ranges(ax: Any, points: Mapping[str, Numbers], neutral: int) -> None:

@@ -16,17 +16,21 @@ from scorecard.screening.feature import BANDS, FeatureScreen
 _MOST_ROWS = 30
 
 
-def iv_plot(screens: list[FeatureScreen]) -> Plot:
-    top = screens[:_MOST_ROWS]
-    title = "Information value" + (f": top {len(top)} of {len(screens):,}" if len(top) < len(screens) else "")
+def iv_plot(screens: list[FeatureScreen], chosen: Sequence[str] = ()) -> Plot:
+    """The highest IVs, and those of the `chosen` features however low they rank."""
+    top = [screen for rank, screen in enumerate(screens) if rank < _MOST_ROWS or screen.name in chosen]
+    title = "Information value"
+    if len(top) < len(screens):
+        title += f": top {_MOST_ROWS} of {len(screens):,}" + (", and the card's" if len(top) > _MOST_ROWS else "")
     draw = partial(
         plots.ranking,
         title=title,
         measure="IV" if top[0].test is None else "IV on train",
-        values={screen.name: screen.iv_train for screen in top},
+        values=[(screen.name, screen.iv_train) for screen in top],
         kinds=[screen.band for screen in top],
         colours=plots.BAND_COLOURS,
         lines=[limit for limit, _ in BANDS],
+        chosen=[screen.name in chosen for screen in top],
     )
     return rows_plot(draw, [screen.name for screen in top])
 

@@ -43,8 +43,12 @@ class PlotRenderer:
         with _explained():
             self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
 
-    def save(self, folder: Path) -> None:
-        """Writes each plot as `folder/plots/NAME.png`. If many remain, this process starts from the far end."""
+    def save(self, folder: Path, late: Mapping[str, Plot] | None = None) -> None:
+        """Writes each plot as `folder/plots/NAME.png`. If many remain, this process starts from the far end.
+
+        The `late` plots are those that could not be started earlier.
+        """
+        self.start(late or {})
         (folder / "plots").mkdir()
         helping = sum(not png.done() for _, png in self.pending.values()) >= _WORTH_AN_IMPORT
         while self.pending:

@@ -1,22 +1,26 @@
 """The files of a run folder."""
 
 from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from scorecard.evaluation.changes import SavedRun, changes
 from scorecard.evaluation.result import RunResult
 from scorecard.report.excel.workbook import write_workbook
 from scorecard.report.folder import plain, saving, write_summary
+from scorecard.report.plots.drawing import Plot
 from scorecard.report.plots.renderer import save_plots
 from scorecard.report.record import versions
 from scorecard.report.run.bins_yaml import bins_yaml
 from scorecard.report.run.plots import run_plots
 from scorecard.report.run.sections import run_sections
+from scorecard.report.run.selection import selection_plots
 from scorecard.report.run.summary import run_summary
 
 
-def write_run(result: RunResult, folder: Path, write_plots: Callable[[Path], None], earlier: SavedRun | None) -> None:
+def write_run(
+    result: RunResult, folder: Path, write_plots: Callable[[Path, dict[str, Plot]], None], earlier: SavedRun | None
+) -> None:
+    """`write_plots` writes the `run_plots`, which can be drawn early, and those that it is given."""
     config = result.development.dataset.plan.settings.resolved()
     record = {"data": result.data, "versions": versions(), "config": config}
     summary = plain(run_summary(result) | record)
@@ -24,9 +28,9 @@ def write_run(result: RunResult, folder: Path, write_plots: Callable[[Path], Non
     (folder / "bins.yaml").write_text(bins_yaml(result.card, result.development.settings), encoding="utf-8")
     write_summary(folder, summary)
     changed = (earlier.name, changes(earlier, SavedRun("", summary, result.card))) if earlier else None
-    write_workbook(run_sections(result, record, changed), folder, write_plots)
+    write_workbook(run_sections(result, record, changed), folder, lambda to: write_plots(to, selection_plots(result)))
 
 
 def save_run(result: RunResult, folder: Path) -> None:
     with saving(folder) as draft:
-        write_run(result, draft, partial(save_plots, run_plots(result.development)), None)
+        write_run(result, draft, lambda to, late: save_plots(run_plots(result.development) | late, to), None)

@@ -21,7 +21,7 @@ def run_plots(run: HoldoutResult) -> dict[str, Plot]:
     side, judged = run.judged
     sides = {"Train": run.train} | ({"Test": judged} if run.test else {})
     found = {
-        "iv_ranking": iv_plot(list(run.screening.features.values())),
+        "iv_ranking": iv_plot(list(run.screening.features.values()), run.card.features),
         "roc": _roc(sides),
         "precision_recall": _precision_recall(sides, judged),
         **_score_plots(run, side, judged),

@@ -21,6 +21,7 @@ from scorecard.report.periods import period_sections
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.record import record_section
 from scorecard.report.run import tables
+from scorecard.report.run.selection import selection_sections
 from scorecard.report.run.summary import headline
 
 _HEADLINE = ["gini", "auc", "ks", "approval_rate", "approved_bad_rate", "bad_rate", "cost"]
@@ -32,7 +33,6 @@ _FLAG_TONES = {
     **dict.fromkeys(_DOUBTS, Tone.CAUTION),
     **dict.fromkeys(("chance", "constant", "all_missing"), Tone.MUTED),
 }
-_DECISION_TONES = {"selected": Tone.GOOD, "leakage": Tone.BAD, "protected": Tone.BAD, "excluded": Tone.CAUTION}
 _METHODS = {
     "woe": "Logistic regression of bad on WOE, so a right coefficient is negative. Standard errors and p-values take "
     "the bins and the choice of features as given.",
@@ -55,7 +55,7 @@ def run_sections(
     """
     run = result.development
     yield _summary(result, findings_text(result.findings))
-    yield from (_data(run), _ivs(run), _flags(run), _bins(run), _selection(result))
+    yield from (_data(run), _ivs(run), _flags(run), _bins(run), *selection_sections(result))
     yield from (_model(run), _scorecard(run.card), _characteristics(run))
     if result.overrides:
         yield _overrides(result)
@@ -127,13 +127,6 @@ def _bins(run: HoldoutResult) -> Section:
     return Section("Bins", "Screening bins of every feature", note, [Table(tables.bins(run), main=True)])
 
 
-def _selection(result: RunResult) -> Section:
-    chart = BarChart("How often the folds chose each feature", "feature", ["chosen_in_folds"], "0%")
-    charts = [chart] if result.folds else []
-    table = Table(result.selection.reset_index(), main=True, tones={"decision": _DECISION_TONES}, charts=charts)
-    return Section("Selection", "Why each feature is in or out", "Decided on training rows only.", [table])
-
-
 def _model(run: HoldoutResult) -> Section:
     title = "Points between the best and the worst bin"
     chart = BarChart(title, "characteristic", ["point_range"], "0", most_rows=len(run.card.features))
@@ -171,7 +164,7 @@ def _overrides(result: RunResult) -> Section:
     note = "Gini on the test rows, for this card and for one refitted without the override. A negative cost is a gain."
     if not result.development.test:
         note = "There are no test rows, so the overrides' cost in Gini can't be measured."
-    table = Table(tables.overrides(result), main=True, formats=dict.fromkeys(tables.GINI_HEADINGS.values(), FINE))
+    table = Table(tables.overrides(result), main=True)
     return Section("Overrides", "The analyst's overrides and their cost", note, [table])
 
 

@@ -18,7 +18,6 @@ from scorecard.evaluation.result import RunResult
 from scorecard.report.periods import period_table
 from scorecard.screening.feature import FeatureScreen
 
-GINI_HEADINGS = {"gini_with": "Gini with", "gini_without": "Gini without", "gini_cost": "Cost in Gini"}
 _STATISTICS = ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
 
 
@@ -161,7 +160,7 @@ def characteristic(item: Characteristic, test: Floats | None, unit: float) -> pd
 
 def overrides(result: RunResult) -> pd.DataFrame:
     table = pd.DataFrame(override_records(result)).fillna({"feature": "(all)"})
-    return table.rename(columns=GINI_HEADINGS).dropna(axis=1, how="all")
+    return table.dropna(axis=1, how="all")
 
 
 def override_records(result: RunResult) -> list[dict[str, Any]]:
