@@ -35,7 +35,7 @@ def check_rerun(run: HoldoutResult, earlier: SavedRun) -> list[Finding]:
 def _modelling(config: dict[str, Any]) -> Settings:
     """The settings that shape the card. A new file's name, or a new sign-off, does not make a new config."""
     kept = {key: config[key] for key in Settings.model_fields if key in config and key not in ("accept", "gates")}
-    kept["data"] = {key: value for key, value in config["data"].items() if key != "path"}
+    kept["data"] = {key: value for key, value in config["data"].items() if key not in ("path", "database")}
     kept["features"] = {name_key(name): feature for name, feature in config["features"].items()}
     if kept["selection"].get("min_iv") == USELESS_IV:  # what format 1 recorded where none was set
         kept["selection"] = kept["selection"] | {"min_iv": None}
