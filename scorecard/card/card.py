@@ -1,5 +1,6 @@
 """The scorecard: all that scoring, monitoring and export need, and no row-level data."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -13,13 +14,16 @@ from scorecard.binning.woe import woe_table
 from scorecard.card import file as card_file
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.column_labels import ColumnLabels
 from scorecard.card.policy import Costs
 from scorecard.card.reasons import reason_baselines
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
 from scorecard.errors import ConfigError
+from scorecard.expressions.expression import Derived, needed, raw_inputs
 from scorecard.files import replacing
+from scorecard.labels import category_label
 from scorecard.options import Caching, Method, ReadOptions, Target
 from scorecard.wording import suggestion
 
@@ -52,10 +56,42 @@ class Card(Caching):
     cutoff: int = 0
     costs: Costs | None = None
     baseline: Baseline = Baseline()
+    labels: dict[str, ColumnLabels] = {}  # noqa: RUF012
+    derived: tuple[Derived, ...] = ()
+
+    def __hash__(self) -> int:
+        return hash((self.characteristics, self.cutoff))
 
     @property
     def features(self) -> list[str]:
         return [characteristic.name for characteristic in self.characteristics]
+
+    @property
+    def columns(self) -> list[str]:
+        """The raw columns that scoring reads."""
+        return list(dict.fromkeys(column for item in self.characteristics for column in item.inputs))
+
+    def with_derived(self, derived: Sequence[Derived]) -> "Card":
+        """The card with those of these derived features that its characteristics need."""
+        items = tuple(
+            item.model_copy(update={"made_from": tuple(column.name for column in raw_inputs(derived, item.name))})
+            for item in self.characteristics
+        )
+        return self.model_copy(update={"characteristics": items, "derived": needed(derived, self.features)})
+
+    def label(self, name: str) -> str:
+        """What people call a column or a derived feature: its label, or else its name."""
+        return (name in self.labels and self.labels[name].label) or name
+
+    def value_label(self, name: str, value: object) -> str:
+        """What people call a category or a special code: its label, or else the value."""
+        level = category_label(value)
+        return self.labels[name].values.get(level, level) if name in self.labels else level
+
+    def reason(self, characteristic: Characteristic) -> str:
+        """Its wording as a reason: the one that the config gave, or else its label."""
+        name, reason = characteristic.name, characteristic.reason
+        return self.label(name) if reason == name else reason
 
     def population(self, characteristic: Characteristic) -> Floats:
         """The share of the training population in each bin."""
@@ -70,7 +106,8 @@ class Card(Caching):
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.characteristics, self.reason_baselines, self.scale, self.cutoff, self.reading)
+        items = [item.model_copy(update={"reason": self.reason(item)}) for item in self.characteristics]
+        return Scorer(items, self.reason_baselines, self.scale, self.cutoff, self.reading)
 
     def table(self) -> pd.DataFrame:
         """List every bin, with its points and its training counts.

@@ -49,6 +49,8 @@ class Characteristic(Caching):
     min: float | None = None
     max: float | None = None
     statistics: Statistics | None = None
+    made_from: tuple[str, ...] = ()
+    """The raw columns behind a derived feature."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -62,7 +64,7 @@ class Characteristic(Caching):
     @property
     def inputs(self) -> tuple[str, ...]:
         """The columns that it reads."""
-        return (self.name,)
+        return self.made_from or (self.name,)
 
     @cached_property
     def rules(self) -> tuple[Rule, ...]:

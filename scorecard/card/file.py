@@ -17,7 +17,8 @@ _ADVICE = "Give the model.json of a run, unedited."
 def encode(fields: dict[str, Any]) -> bytes:
     """The file for a card with these fields."""
     records = tuple(map(CharacteristicRecord.of, fields["characteristics"]))
-    record = CardRecord(**fields | {"characteristics": records})
+    optional = {name: fields[name] or None for name in ("labels", "derived")}
+    record = CardRecord(**fields | optional | {"characteristics": records})
     content = {"format_version": FORMAT_VERSION, **record.model_dump(mode="json", exclude_none=True)}
     return json.dumps(content | {"checksum": _checksum(content)}, indent=1, ensure_ascii=False).encode() + b"\n"
 
@@ -45,8 +46,7 @@ def read(file: Path) -> dict[str, Any]:
     del content["format_version"]
     # The file is as its writer left it, so whatever can't be read in full comes from a later writer.
     try:
-        record = CardRecord.model_validate(content)
-        return dict(record) | {"characteristics": [each.characteristic() for each in record.characteristics]}
+        return CardRecord.model_validate(content).card_fields()
     except ValueError as error:
         raise _newer(file, f"this one does not know {_fault(error, explain=False)}") from None
 

@@ -42,7 +42,7 @@ def migrate(content: dict[str, Any]) -> dict[str, Any]:
     record = CardRecord.model_validate(fields)
     if record.reading.decimal == ",":
         items = list(map(_with_decimal_commas, items))
-    return dict(record) | {"characteristics": items}
+    return {name: value for name, value in record if value is not None} | {"characteristics": items}
 
 
 def _with_decimal_commas(item: Characteristic) -> Characteristic:

@@ -1,6 +1,6 @@
 """The layout of `model.json`, as docs/model-file.md gives it. A field that is None is left out of the file."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -9,8 +9,10 @@ from scorecard.binning.partition import Shape
 from scorecard.binning.rules import COMPARISONS, Condition, Rule
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic, Statistics
+from scorecard.card.column_labels import ColumnLabels
 from scorecard.card.policy import Costs
 from scorecard.card.scale import Scale
+from scorecard.expressions.expression import Derived, raw_inputs
 from scorecard.options import Frozen, Kind, Method, ReadOptions, Target
 
 FORMAT_VERSION = 2
@@ -101,6 +103,7 @@ class CharacteristicRecord(Frozen):
             min=limits.get("below"),
             max=limits.get("above"),
             statistics=self.statistics,
+            made_from=() if self.inputs == (self.name,) else self.inputs,
         )
         labels = {"bins": {"__all__": {"label"}}}
         if self.of(item).model_dump(exclude=labels) != self.model_dump(exclude=labels):
@@ -136,3 +139,16 @@ class CardRecord(Frozen):
     cutoff: int
     costs: Costs | None = None
     baseline: Baseline
+    labels: dict[str, ColumnLabels] | None = None
+    derived: tuple[Derived, ...] | None = None
+
+    def card_fields(self) -> dict[str, Any]:
+        """Raises ValueError if a rule or an expression can't be used as it is written."""
+        items = [each.characteristic() for each in self.characteristics]
+        derived = self.derived or ()
+        kinds = {feature.name: feature.kind for feature in derived}
+        for item in items:
+            made_from = tuple(column.name for column in raw_inputs(derived, item.name))
+            if item.made_from != made_from or kinds.get(item.name, item.bins.kind) != item.bins.kind:
+                raise ValueError(f"the inputs or rules of {item.name}")
+        return {name: value for name, value in self if value is not None} | {"characteristics": items}

@@ -158,7 +158,7 @@ def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Eleme
 
 
 def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
-    uses = Counter(item.reason for item in card.characteristics)
+    uses = Counter(map(card.reason, card.characteristics))
     for place, (item, baseline) in enumerate(zip(card.characteristics, card.reason_baselines, strict=True), 1):
         field = labels.get(item.name, item.name)
         # A rule that leads to no score is in the DataDictionary, which makes such a value invalid.
@@ -172,7 +172,7 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
             *attributes,
             name=item.name,
             # PMML adds up the characteristics that share a code, so one above its average would hide one below.
-            reasonCode=item.reason if uses[item.reason] == 1 else f"{item.reason} ({item.name})",
+            reasonCode=card.reason(item) if uses[card.reason(item)] == 1 else f"{card.reason(item)} ({item.name})",
             # Baselines have six decimals. Less a few billionths, points that equal the baseline give no reason,
             # and ties go by the card's order.
             baselineScore=round(baseline - place * _NUDGE, 9),

@@ -196,7 +196,9 @@ def test_awkward_cards_and_estimates_survive_the_file(load):
 
 
 FORMAT_2 = {
-    "": "method target reading scale characteristics cutoff costs baseline",
+    "": "method target reading scale characteristics cutoff costs baseline labels derived",
+    "derived": "expression inputs name",
+    "inputs": "name kind special min max date_format",
     "target": "column bad good",
     "reading": "columns id weight date date_format separator decimal encoding sheet missing percent ignore",
     "scale": "points odds pdo",
