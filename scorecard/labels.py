@@ -1,7 +1,9 @@
-"""The one spelling of a category, a number and a column name."""
+"""The one spelling of a category, a number and a column name, and the labels that people give columns."""
 
 import re
 import unicodedata
+from collections import Counter
+from collections.abc import Mapping
 from decimal import Decimal
 
 _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
@@ -38,3 +40,21 @@ def category_label(value: object) -> str:
 def name_key(name: object) -> str:
     """What two spellings of one column name have in common."""
     return unicodedata.normalize("NFC", " ".join(str(name).split()).casefold())
+
+
+def one_line(label: str) -> str:
+    return " ".join(label.split())
+
+
+class Labels(dict[str, str]):
+    """What a report calls each column. One with no label keeps its name, and those that share one get theirs added."""
+
+    def __init__(self, given: Mapping[str, str | None] | None = None) -> None:
+        called = {name: label or name for name, label in (given or {}).items()}
+        times = Counter(called.values())
+        for name, label in called.items():
+            if label != name:
+                self[name] = label if times[label] == 1 else f"{label} ({name})"
+
+    def __missing__(self, name: str) -> str:
+        return name

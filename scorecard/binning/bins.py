@@ -1,8 +1,9 @@
 """The one way to put a value in a bin."""
 
-import json
 import math
 import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Self
@@ -10,8 +11,9 @@ from typing import Literal, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
+from scorecard.binning.naming import group_name, quoted, range_name, range_names
 from scorecard.binning.rules import NumberLookup, Rule
 from scorecard.columns import Column, Ints, Text
 from scorecard.data.parsing.arrow import unambiguous
@@ -22,7 +24,6 @@ from scorecard.options import Caching, Kind
 Role = Literal["missing", "special", "ordinary", "unseen"]
 MISSING = 0
 _FIRST_SPECIAL = MISSING + 1
-_LEVELS_IN_LABEL = 12
 _FRACTION = re.compile(r"-?[0-9]+\.[0-9]+")
 
 
@@ -39,6 +40,8 @@ class Bins(Caching):
     special: tuple[float, ...] | tuple[str, ...] = ()
     aliases: tuple[tuple[str, int], ...] = ()
     """Other spellings of levels, each with its bin. They are matched, but not shown."""
+    names: tuple[str, ...] = Field((), exclude=True)
+    """What each bin is called, where that differs from `plain_labels`. They have no part in scoring."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -102,13 +105,44 @@ class Bins(Caching):
     @property
     def labels(self) -> list[str]:
         """A distinct name for each bin. Labels are for people and are never parsed."""
+        return list(self.names) or self.plain_labels
+
+    @property
+    def plain_labels(self) -> list[str]:
+        """The names that follow from the cuts and levels alone."""
         if self.kind == "numeric":
-            special = [number_label(float(code)) for code in self.special]
-            ordinary = [f"[{number_label(low)}, {number_label(high)})" for low, high in self.intervals]
+            ordinary = [range_name(low, high) for low, high in self.intervals]
         else:
-            special = [_quote(str(code)) for code in self.special]
-            ordinary = [_group_label(group) for group in self.groups]
-        return ["Missing", *(f"Special {code}" for code in special), *ordinary, "Unseen"]
+            ordinary = [group_name(group, {}) for group in self.groups]
+        return ["Missing", *(f"Special {quoted(code)}" for code in self._special_codes), *ordinary, "Unseen"]
+
+    def named(self, names: Sequence[str]) -> Self:
+        return self.model_copy(update={"names": () if list(names) == self.plain_labels else tuple(names)})
+
+    def named_for(self, column: Column, labels: Mapping[str, str]) -> Self:
+        """With names that suit this column, such as "8 to 11" for whole numbers, and with its values' labels."""
+        if isinstance(column, Text):
+            if not labels:
+                return self
+            ordinary = [group_name(group, labels) for group in self.groups]
+        else:
+            values = column[~np.isnan(column)]
+            values = values[~np.isin(values, self.special)] if self.special else values
+            others = {value: label for value, label in labels.items() if value not in self._special_codes}
+            ordinary = range_names(self.intervals, values, others)
+        plain = self.plain_labels
+        names = list(plain)
+        names[self.ordinary] = ordinary
+        for place, code in enumerate(self._special_codes, _FIRST_SPECIAL):
+            if code in labels:
+                names[place] = f"{labels[code]} ({code})"
+        times = Counter(names)
+        pairs = zip(names, plain, strict=True)
+        return self.named([name if times[name] == 1 or name == bare else f"{name} ({bare})" for name, bare in pairs])
+
+    @property
+    def _special_codes(self) -> list[str]:
+        return [number_label(float(code)) if self.kind == "numeric" else str(code) for code in self.special]
 
     def codes(self, column: Column) -> Ints:
         """The bin of each row."""
@@ -176,14 +210,3 @@ def _other_labels(level: str) -> list[str]:
         return []
     twin = widened_twin(float(level))
     return [short, unambiguous(short), *([number_label(twin)] if twin else [])]
-
-
-def _quote(level: str) -> str:
-    """A level in quotes where it could pass for a list of levels or for one of our own labels."""
-    reserved = level.lower() in ("missing", "unseen") or level.startswith("Special ")
-    return json.dumps(level, ensure_ascii=False) if reserved or "," in level or '"' in level else level
-
-
-def _group_label(group: tuple[str, ...]) -> str:
-    more = len(group) - _LEVELS_IN_LABEL
-    return ", ".join(map(_quote, group[:_LEVELS_IN_LABEL])) + (f", and {more:,} more" if more > 0 else "")

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from scorecard.labels import category_label
+from scorecard.labels import category_label, one_line
 from scorecard.options import Frozen, Kind, Trend, Values, as_list
 
 
@@ -30,6 +30,15 @@ def _as_treatment(value: Any) -> Any:
     raise ValueError("expected own, neutral, worst, a whole number of points, or {with: VALUE}")
 
 
+def _as_label(value: Any) -> str:
+    if isinstance(value, bool):
+        return "Yes" if value else "No"
+    if value is None or isinstance(value, dict | list) or not one_line(str(value)):
+        raise ValueError("expected some words; put text such as null in quotes")
+    return one_line(str(value))
+
+
+Label = Annotated[str, BeforeValidator(_as_label)]
 Treatment = Annotated[int | str | dict[str, str], BeforeValidator(_as_treatment)]
 """What the analyst wants a bin's points to be."""
 Note = Annotated[str | None, BeforeValidator(_as_note)]
@@ -42,6 +51,8 @@ def _repeated(values: Any) -> list[Any]:
 class Feature(Frozen):
     """What the analyst says of one column: its type and range, its bins, its points and its wording."""
 
+    label: Label | None = None
+    labels: dict[Annotated[str, BeforeValidator(category_label)], Label] = {}
     type: Kind | None = None
     min: float | None = None
     max: float | None = None

@@ -88,7 +88,7 @@ def test_diff_and_the_changes_sheet(config, command):
         "Rows: 2000 -> 2500 (+500)",
         "features.debt.cuts: (none) -> 0.3",
         "region: in -> out (excluded)",
-        "-> [-inf, 0.3); [0.3, inf)",
+        "-> under 0.3; 0.3 or more",
     ):
         assert line in output
     sections = {

@@ -54,7 +54,9 @@ def latest(tmp_path_factory):
 
 
 def main_table(folder, sheet):
-    return pd.read_excel(folder / "report.xlsx", sheet, header=3, engine="openpyxl")
+    return pd.read_excel(
+        folder / "report.xlsx", sheet, header=3, engine="openpyxl", keep_default_na=False, na_values=""
+    )
 
 
 def test_german_summary(latest, summary_of):
@@ -93,7 +95,7 @@ def test_the_printed_card_is_the_saved_one(latest):
     card, sheet = scorecard.load(latest), main_table(latest, "Scorecard").dropna(subset="Count")
     table = card.table().query("count > 0")
     assert set(zip(sheet["Characteristic"], sheet["Bin"], sheet["Points"], strict=True)) == set(
-        zip(table["feature"], table["bin"], table["points"], strict=True)
+        zip(table["feature"].map(card.label), table["bin"], table["points"], strict=True)
     )
     cutoffs = main_table(latest, "Cut-offs").set_index("Cut-off")
     assert cutoffs.loc[card.cutoff, "Cost on train"] == cutoffs["Cost on train"].min()

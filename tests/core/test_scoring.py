@@ -33,7 +33,7 @@ def batch(card, **columns):
 def test_the_score_is_the_sum_of_the_printed_points_and_the_pd_follows(card):
     result = card.score_one(APPLICANT | {"income": None})
     region = next(value for label, value in points(card, "region").items() if "east" in label)
-    assert result["score"] == points(card, "income")["Missing"] + points(card, "debt")["[0.1, 0.35)"] + region
+    assert result["score"] == points(card, "income")["Missing"] + points(card, "debt")["0.1 to under 0.35"] + region
     assert (1 - result["pd"]) / result["pd"] == approx(50 * 2 ** ((result["score"] - 600) / 20))
 
 

@@ -220,7 +220,12 @@ def test_nothing_usable_is_an_error_with_the_reasons():
 def test_the_analysts_bins_are_kept(method):
     features = {"income": {"cuts": [100, 2000, 3000.5]}, "region": {"groups": [["north", "west"], ["east"]]}}
     card = fit(loans(), method, features=features, selection={"force": ["region", "noise"]})
-    assert ordinary(card, "income")["bin"].tolist() == ["[-inf, 100)", "[100, 2000)", "[2000, 3000.5)", "[3000.5, inf)"]
+    assert ordinary(card, "income")["bin"].tolist() == [
+        "under 100",
+        "100 to under 2000",
+        "2000 to under 3000.5",
+        "3000.5 or more",
+    ]
     assert ordinary(card, "region")["bin"].tolist() == ["north, west", "east", "south"]
     assert "noise" in card.features
     flags = card.score_one({"income": 50, "debt": 0.2, "region": "east", "noise": 0})["flags"]

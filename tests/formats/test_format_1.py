@@ -21,6 +21,12 @@ from scorecard.export.sql import to_sql
 from tests.export.cards import assert_scores
 
 HERE = Path(__file__).parent
+# That release named a range of numbers as an interval.
+AS_INTERVALS = {
+    r"^under (\S+)$": r"[-inf, \1)",
+    r"^(\S+) to under (\S+)$": r"[\1, \2)",
+    r"^(\S+) or more$": r"[\1, inf)",
+}
 
 
 @pytest.fixture(params=["1", "1-woe", "1-joint"])
@@ -57,7 +63,8 @@ def in_sqlite(card, rows):
 
 def test_the_table_scores_reasons_and_flags_are_as_they_were(opened, folder, rows):
     card = opened(folder)
-    assert_as_saved(card.table(), folder / "table.csv")
+    table = card.table()
+    assert_as_saved(table.assign(bin=table["bin"].replace(AS_INTERVALS, regex=True)), folder / "table.csv")
     assert_as_saved(card.score(rows, reasons=True), folder / "results.csv")
     assert_as_saved(
         pd.DataFrame(card.score_one(row, reasons=True) for row in rows.to_dict("records")), folder / "results.csv"

@@ -9,6 +9,7 @@ from scorecard.report.compare.sections import compare_sections
 from scorecard.report.compare.summary import compare_summary
 from scorecard.report.excel.workbook import write_workbook
 from scorecard.report.folder import write_summary
+from scorecard.report.labelling import labelled, labels_of
 from scorecard.report.record import versions
 
 
@@ -18,4 +19,4 @@ def write_comparison(
     """`data` has the name and SHA-256 of the file, and `config` every setting."""
     record = {"data": data, "versions": versions("scikit-learn"), "config": config}
     write_summary(folder, compare_summary(result) | record)
-    write_workbook(compare_sections(result, record), folder, write_plots)
+    write_workbook(labelled(compare_sections(result, record), labels_of(result.dataset)), folder, write_plots)

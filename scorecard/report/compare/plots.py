@@ -10,7 +10,9 @@ from scorecard.compare.card_tuning import CardTuning
 from scorecard.compare.comparison import Comparison
 from scorecard.compare.importances import IMPORTANCES, MOST_COMPARED, Redundancy
 from scorecard.config.model_names import CARD, COMBINATIONS, TITLES
+from scorecard.labels import Labels
 from scorecard.report.compare.text import ranked
+from scorecard.report.labelling import labels_of
 from scorecard.report.plots import comparison as draw
 from scorecard.report.plots.drawing import Plot, rows_plot
 
@@ -20,7 +22,11 @@ _with_legend = partial(Plot, size=(8.0, 4.6), margins=(0.8, 0.6, 2.4, 0.45))
 
 def compare_plots(result: Comparison) -> dict[str, Plot]:
     found = {"auc": _aucs(result), "importance": _ranks(result), "bias_variance": _error_parts(result)}
-    found |= _curves(result, list(result.model_results), "") | _learning(result) | _overlap(result.redundancy)
+    found |= (
+        _curves(result, list(result.model_results), "")
+        | _learning(result)
+        | _overlap(result.redundancy, labels_of(result.dataset))
+    )
     if pooled := [name for name in result.metrics_by_model if name in COMBINATIONS]:
         found |= _curves(result, [CARD, *pooled], "_combinations")
     if result.card_tuning:
@@ -73,23 +79,25 @@ def _card_sizes(tuning: CardTuning) -> Plot:
 def _ranks(result: Comparison) -> Plot:
     table = result.importances.table.head(MOST_COMPARED)
     others = {key.capitalize(): table[f"{key}_rank"].to_numpy() for key in IMPORTANCES if key in table}
-    labels = table.index.tolist()
+    called = labels_of(result.dataset)
+    labels = [called[name] for name in table.index]
     plot = partial(draw.ranks, labels=labels, by_iv=table["iv_rank"].to_numpy(), others=others)
     return rows_plot(plot, labels, right=1.6)
 
 
-def _overlap(found: Redundancy) -> dict[str, Plot]:
+def _overlap(found: Redundancy, called: Labels) -> dict[str, Plot]:
+    names = [called[name] for name in found.features]
     numbers = [str(number) for number in range(1, len(found.features) + 1)]
-    labels = [f"{name}  {number}" for name, number in zip(found.features, numbers, strict=True)]
+    labels = [f"{name}  {number}" for name, number in zip(names, numbers, strict=True)]
     correlation = partial(draw.heat_map, title="Correlation of the WOE columns", x="Feature", rows=labels)
-    loadings = partial(draw.heat_map, title="Loadings of the first components", x="Component", rows=found.features)
+    loadings = partial(draw.heat_map, title="Loadings of the first components", x="Component", rows=names)
     first = found.loadings[:, :COMPONENTS_SHOWN]
     square = rows_plot(partial(correlation, columns=numbers, values=found.correlation), labels)
     width = max(square.size[0], square.margins[0] + 0.3 + 0.25 * len(labels))
     return {
         "correlation": Plot(square.draw, (width, square.size[1]), square.margins),
         "pca_variance": Plot(partial(draw.explained, shares=found.explained)),
-        "pca_loadings": rows_plot(partial(loadings, columns=numbers[: first.shape[1]], values=first), found.features),
+        "pca_loadings": rows_plot(partial(loadings, columns=numbers[: first.shape[1]], values=first), names),
     }
 
 

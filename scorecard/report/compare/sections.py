@@ -19,6 +19,7 @@ from scorecard.report.compare.plots import COMPONENTS_SHOWN
 from scorecard.report.compare.text import findings, headline, ranked
 from scorecard.report.content import Block, Section, Table, Text, Tone
 from scorecard.report.findings import findings_sections, findings_text
+from scorecard.report.labelling import labels_of
 from scorecard.report.record import record_section
 
 _SHORT = NAMES | {"brier": "Brier", "cost": "Cost"}
@@ -49,7 +50,7 @@ def _summary(result: Comparison, data: str) -> Section:
     blocks: list[Block] = [
         Text(headline(result)),
         _by_model("", ranked(result), rows, formats),
-        findings_text(findings(result)),
+        findings_text(findings(result), labels_of(result.dataset)),
     ]
     return _illustrated("Summary", f"The card against challengers, on {data}", "", blocks, ["auc", "roc"])
 

@@ -7,6 +7,7 @@ from scorecard.compare.importances import RELATED
 from scorecard.compare.testing import BETTER, WORSE
 from scorecard.config.model_names import CARD, TITLES
 from scorecard.findings import Finding, by_level
+from scorecard.report.labelling import labels_of
 from scorecard.selection.eligibility import barred
 from scorecard.wording import counted, listed
 
@@ -57,7 +58,8 @@ def _closest(result: Comparison, name: str) -> str:
 def _features(result: Comparison) -> str:
     if not result.importances.permuted:
         return "No scikit-learn challenger ran, so there is no second opinion on the features."
-    if names := [finding.feature for finding in result.importances.disagreements]:
+    labels = labels_of(result.dataset)
+    if names := [labels[str(finding.feature)] for finding in result.importances.disagreements]:
         return f"At least one challenger's importance disagrees with IV about {listed(names)}."
     return "The challengers and IV broadly agree about which features matter."
 
@@ -85,15 +87,16 @@ def findings(result: Comparison) -> list[Finding]:
 
 
 def _remarks(result: Comparison) -> Iterator[Finding]:
-    training = result.split.training
+    training, labels = result.split.training, labels_of(result.dataset)
     for group in result.redundancy.groups:
-        yield Finding("redundant", f"{listed(group)} overlap: their WOE columns correlate at {RELATED} or more.")
+        names = listed(labels[name] for name in group)
+        yield Finding("redundant", f"{names} overlap: their WOE columns correlate at {RELATED} or more.")
     last = {TITLES[name]: points[-1] for name, points in result.learning.items() if points}
     if loose := [title for title, point in last.items() if point.train_auc - point.test_auc > _OVERFIT_GAP]:
         text = f"Training AUC is over {_OVERFIT_GAP} above hold-out AUC, a sign of fitting noise, for: {listed(loose)}."
         yield Finding("overfit", text)
     reasons = {name: barred(screen, training.settings) for name, screen in training.screening.features.items()}
-    if unused := [f"{name} ({reason.outcome.replace('_', ' ')})" for name, reason in reasons.items() if reason]:
+    if unused := [f"{labels[name]} ({reason.outcome.replace('_', ' ')})" for name, reason in reasons.items() if reason]:
         yield Finding("barred", f"No model may use {listed(unused)}.")
     keys = training.loans.split_keys
     if keys.grouped and any(result.out_of_bag.values()) and sum(keys.units()) < len(training.loans):

@@ -8,6 +8,7 @@ from typing import Any
 from scorecard.monitoring.result import Monitoring
 from scorecard.report.excel.workbook import write_workbook
 from scorecard.report.folder import saving, write_summary
+from scorecard.report.labelling import card_labels, labelled
 from scorecard.report.monitor.plots import monitor_plots
 from scorecard.report.monitor.sections import monitor_sections
 from scorecard.report.monitor.summary import monitor_summary
@@ -21,7 +22,7 @@ def write_monitoring(
     """`files` has the name and SHA-256 of the data and the model."""
     record = files | {"versions": versions()}
     write_summary(folder, monitor_summary(result) | record)
-    write_workbook(monitor_sections(result, record), folder, write_plots)
+    write_workbook(labelled(monitor_sections(result, record), card_labels(result.card)), folder, write_plots)
 
 
 def save_monitoring(result: Monitoring, folder: Path) -> None:

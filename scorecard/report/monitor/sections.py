@@ -13,6 +13,7 @@ from scorecard.report.columns import FIGURE_FORMATS, FIGURES
 from scorecard.report.content import BarChart, Panel, Section, Table, Text
 from scorecard.report.findings import findings_sections, findings_text
 from scorecard.report.html import to_html
+from scorecard.report.labelling import card_labels, labelled_section
 from scorecard.report.monitor.summary import headline
 from scorecard.report.periods import STATUS_TONES, period_sections, period_table
 from scorecard.report.plots.renderer import numbered
@@ -22,7 +23,11 @@ from scorecard.wording import listed
 
 def monitor_sections(result: Monitoring, record: Mapping[str, Any]) -> Iterator[Section]:
     """In reading order. `record` is what was run."""
-    yield _summary(result, f"Monitoring report for {record['data']['name']}", findings_text(result.findings))
+    yield _summary(
+        result,
+        f"Monitoring report for {record['data']['name']}",
+        findings_text(result.findings, card_labels(result.card)),
+    )
     yield from (_stability(result), _bins(result))
     if result.performance:
         yield _performance(result, result.performance)
@@ -36,7 +41,9 @@ def monitor_sections(result: Monitoring, record: Mapping[str, Any]) -> Iterator[
 
 
 def monitoring_html(result: Monitoring) -> str:
-    return to_html(_summary(result, "Monitoring report", findings_text(result.findings, len(result.findings))))
+    labels = card_labels(result.card)
+    summary = _summary(result, "Monitoring report", findings_text(result.findings, labels, len(result.findings)))
+    return to_html(labelled_section(summary, labels))
 
 
 def _summary(result: Monitoring, title: str, findings: Text) -> Section:
@@ -63,7 +70,8 @@ def _stability(result: Monitoring) -> Section:
 
 def _bins(result: Monitoring) -> Section:
     note, score = "On the card's frozen bins.", result.drift.score
-    if rare := [f"{shift.name} ({shift.rare:.1%})" for shift in result.drift.features if shift.rare]:
+    labels = card_labels(result.card)
+    if rare := [f"{labels[shift.name]} ({shift.rare:.1%})" for shift in result.drift.features if shift.rare]:
         note += f" Rare unseen levels are counted with the rare levels of training in {listed(rare)}."
     panels = [Panel(Table(score.table(), "Score"), "score_distribution", min_rows=23)] if score else []
     for number, shift in enumerate(result.drift.features, 1):

@@ -4,6 +4,7 @@ from typing import Any
 
 from scorecard.evaluation.drift import Shift
 from scorecard.monitoring.result import Monitoring
+from scorecard.report.labelling import card_labels
 from scorecard.report.periods import period_table
 from scorecard.wording import counted, listed
 
@@ -14,7 +15,8 @@ def headline(result: Monitoring) -> list[str]:
     if score:
         moved = f"On {rows}, the score's PSI is {score.psi:.3f} ({score.status}) and its mean has moved by "
         moved += f"{score.points:+.1f} points."
-    breaches = listed(shift.name for shift in result.breaches) or "nothing"
+    labels = card_labels(result.card)
+    breaches = listed(labels[shift.name] for shift in result.breaches) or "nothing"
     lines = [moved, f"Above the PSI limit of {result.max_psi:g}, and above chance: {breaches}."]
     if result.performance:
         figures = result.performance.figures

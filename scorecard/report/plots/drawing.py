@@ -1,5 +1,6 @@
 """Each plot draws plain arrays on an axes. Nothing heavy is imported here, so a helper process starts quickly."""
 
+import textwrap
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -9,6 +10,7 @@ import numpy as np
 NAVY, BLUE, PALE, RED, AMBER, GREEN, GREY = "#1F3864", "#2F6DB5", "#BBD0EA", "#C0392B", "#D98E04", "#2E8B57", "#8A919C"
 BAND_COLOURS = {"useless": "#B8BDC6", "weak": PALE, "medium": "#6F9FD6", "strong": NAVY, "suspicious": RED}
 STATUS_COLOURS = {"stable": GREEN, "too few rows": GREY, "watch": AMBER, "shifted": RED}
+_LETTERS_ON_A_LINE = 44
 Curve = tuple[Any, Any]
 Numbers = Any
 
@@ -22,7 +24,7 @@ class Plot:
     margins: tuple[float, float, float, float] = (0.8, 0.6, 0.3, 0.45)
 
 
-def short(text: str, most: int = 44) -> str:
+def short(text: str, most: int = _LETTERS_ON_A_LINE) -> str:
     """A user's text, cut in the middle to fit and safe from being read as mathematics."""
     text = "".join(letter if letter.isprintable() else " " for letter in text)
     return (text if len(text) <= most else f"{text[: most - 13]}…{text[-12:]}").replace("$", r"\$")
@@ -71,8 +73,13 @@ def percent_square(ax: Any, right: float = 1, top: float = 1.02) -> None:
     percent(ax.yaxis)
 
 
-def label_rows(ax: Any, labels: Sequence[str]) -> None:
-    ax.set_yticks(range(len(labels)), [short(label) for label in labels])
+def _on_two_lines(text: str) -> str:
+    first, *rest = textwrap.wrap(text, _LETTERS_ON_A_LINE, break_on_hyphens=False) or [""]
+    return "\n".join([short(first), short(" ".join(rest))] if rest else [short(first)])
+
+
+def label_rows(ax: Any, labels: Sequence[str], *, wrap: bool = False) -> None:
+    ax.set_yticks(range(len(labels)), [_on_two_lines(label) if wrap else short(label) for label in labels])
     ax.set_ylim(len(labels) - 0.4, -0.6)
 
 
@@ -135,7 +142,7 @@ def bins(
     ax.set_xlim(left=0)
     ax.locator_params("x", nbins=5)
     percent(ax.xaxis)
-    label_rows(ax, labels)
+    label_rows(ax, labels, wrap=True)
     finish(ax, short(name, 60), about, grid="x")
 
 
@@ -216,7 +223,7 @@ def shares(ax: Any, title: str, labels: Sequence[str], expected: Numbers, actual
     ax.barh(place + 0.19, actual, 0.38, color=NAVY, label="Now")
     ax.set_xlim(0, 1.35 * max(expected.max(), actual.max()))
     percent(ax.xaxis)
-    label_rows(ax, labels)
+    label_rows(ax, labels, wrap=True)
     finish(ax, title, "Share of rows", grid="x", legend="lower right")
 
 

@@ -7,6 +7,7 @@ from scorecard.evaluation.changes import SavedRun, changes
 from scorecard.evaluation.result import RunResult
 from scorecard.report.excel.workbook import write_workbook
 from scorecard.report.folder import plain, saving, write_summary
+from scorecard.report.labelling import labelled, labels_of
 from scorecard.report.plots.drawing import Plot
 from scorecard.report.plots.renderer import save_plots
 from scorecard.report.record import versions
@@ -21,14 +22,15 @@ def write_run(
     result: RunResult, folder: Path, write_plots: Callable[[Path, dict[str, Plot]], None], earlier: SavedRun | None
 ) -> None:
     """`write_plots` writes the `run_plots`, which can be drawn early, and those that it is given."""
-    config = result.development.dataset.plan.settings.resolved()
-    record = {"data": result.data, "versions": versions(), "config": config}
+    settings = result.development.dataset.plan.settings
+    record = {"data": result.data, "versions": versions(), "config": settings.resolved()}
     summary = plain(run_summary(result) | record)
     (folder / "model.json").write_bytes(result.card.to_json())
-    (folder / "bins.yaml").write_text(bins_yaml(result.card, result.development.settings), encoding="utf-8")
+    (folder / "bins.yaml").write_text(bins_yaml(result.card, settings), encoding="utf-8")
     write_summary(folder, summary)
     changed = (earlier.name, changes(earlier, SavedRun("", summary, result.card))) if earlier else None
-    write_workbook(run_sections(result, record, changed), folder, lambda to: write_plots(to, selection_plots(result)))
+    sections = labelled(run_sections(result, record, changed), labels_of(result.development.dataset))
+    write_workbook(sections, folder, lambda to: write_plots(to, selection_plots(result)))
 
 
 def save_run(result: RunResult, folder: Path) -> None:

@@ -9,6 +9,7 @@ from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import Performance
 from scorecard.metrics.ranking import precision_recall_curve_of, roc_curve_of
 from scorecard.report.calibration import calibration_plot
+from scorecard.report.labelling import labels_of
 from scorecard.report.periods import period_plot
 from scorecard.report.plots import drawing as plots
 from scorecard.report.plots.drawing import Plot
@@ -19,9 +20,10 @@ from scorecard.report.run import tables
 
 def run_plots(run: HoldoutResult) -> dict[str, Plot]:
     side, judged = run.judged
+    labels = labels_of(run.dataset)
     sides = {"Train": run.train} | ({"Test": judged} if run.test else {})
     found = {
-        "iv_ranking": iv_plot(list(run.screening.features.values()), run.card.features),
+        "iv_ranking": iv_plot(list(run.screening.features.values()), run.card.features, labels),
         "roc": _roc(sides),
         "precision_recall": _precision_recall(sides, judged),
         **_score_plots(run, side, judged),
@@ -29,7 +31,7 @@ def run_plots(run: HoldoutResult) -> dict[str, Plot]:
     }
     for number, item in enumerate(run.card.characteristics):
         test = run.test.row_counts.bins[number] if run.test else None
-        found[numbered("bins", number + 1, item.name)] = characteristic_plot(item, test)
+        found[numbered("bins", number + 1, item.name)] = characteristic_plot(item, test, labels)
     if run.periods:
         found["periods"] = period_plot(tables.periods(run))
     return found

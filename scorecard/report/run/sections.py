@@ -17,6 +17,7 @@ from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO
 from scorecard.report.content import BarChart, Block, LineChart, Panel, Section, Table, Text, Tone
 from scorecard.report.findings import findings_sections, findings_text
 from scorecard.report.html import to_html
+from scorecard.report.labelling import labelled_section, labels_of
 from scorecard.report.periods import period_sections
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.record import record_section
@@ -54,9 +55,9 @@ def run_sections(
     `record` is what was run. `changes` are from the earlier run of that name, if there is one.
     """
     run = result.development
-    yield _summary(result, findings_text(result.findings))
+    yield _summary(result, findings_text(result.findings, labels_of(run.dataset)))
     yield from (_data(run), _ivs(run), _flags(run), _bins(run), *selection_sections(result))
-    yield from (_model(run), _scorecard(run.card), _characteristics(run))
+    yield from (_model(run), _scorecard(run), _characteristics(run))
     if result.overrides:
         yield _overrides(result)
     yield from (_performance(result), _cutoffs(run))
@@ -70,7 +71,9 @@ def run_sections(
 
 
 def run_html(result: RunResult) -> str:
-    return to_html(_summary(result, findings_text(result.findings, len(result.findings))), _scorecard(result.card))
+    labels = labels_of(result.development.dataset)
+    summary = _summary(result, findings_text(result.findings, labels, len(result.findings)))
+    return to_html(summary, labelled_section(_scorecard(result.development), labels))
 
 
 def _summary(result: RunResult, findings: Text) -> Section:
@@ -139,12 +142,12 @@ def _model(run: HoldoutResult) -> Section:
     return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks)
 
 
-def _scorecard(card: Card) -> Section:
-    scale, points = card.scale, tables.points(card)
+def _scorecard(run: HoldoutResult) -> Section:
+    card, scale, points = run.card, run.card.scale, tables.points(run)
     note = (
         f"Add one line from each characteristic, and approve at {card.cutoff} or more. {scale.points:g} points is odds "
-        f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. [a, b) includes a and not b. Counts are "
-        "from train."
+        f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. Where bins are whole numbers, "
+        "round a fraction down. Counts are from train."
     )
     table = Table(points, main=True, shaded=(points["characteristic"].factorize()[0] % 2 == 1).tolist())
     one_page = len(points) <= _MOST_ROWS_ON_A_PAGE

@@ -7,7 +7,9 @@ import pandas as pd
 
 from scorecard.evaluation.card_sizes import CardSize
 from scorecard.evaluation.result import RunResult
+from scorecard.labels import Labels
 from scorecard.report.content import Section, Table, Tone
+from scorecard.report.labelling import labels_of
 from scorecard.report.plots import selection as plots
 from scorecard.report.plots.drawing import Plot
 from scorecard.selection.clusters import RELATED
@@ -30,11 +32,11 @@ def selection_sections(result: RunResult) -> Iterator[Section]:
 
 
 def selection_plots(result: RunResult) -> dict[str, Plot]:
-    found = {}
+    found, labels = {}, labels_of(result.development.dataset)
     if len(correlation := result.candidates.correlation) > 1:
         names, table = list(correlation.index), result.selection
         found["correlation"] = plots.correlation_plot(
-            names,
+            [labels[name] for name in names],
             correlation.to_numpy(),
             clusters=table.loc[names, "cluster"].tolist(),
             chosen=[name in result.card.features for name in names],
@@ -68,19 +70,22 @@ def _selection(result: RunResult) -> Section:
     if "stability" in table:
         note += " Stability, PSI and the highest share missing are over the training periods."
     pictures = ["correlation"] if len(result.candidates.correlation) > 1 else []
+    if labels_of(result.development.dataset):
+        table = table.assign(column=table.index)
     block = Table(table.reset_index(), main=True, tones=_TONES, frozen_columns=1)
     return Section("Selection", "Why each feature is in or out", note, [block], pictures)
 
 
 def _card_size(result: RunResult) -> Section:
     rows, before = [], list[str]()
+    labels = labels_of(result.development.dataset)
     for each in result.sizes:
         rows.append(
             {
                 "size": each.size,
                 "gini": each.gini,
                 "within_chance": "yes" if each.within_chance else "no",
-                "features": _against(each, before),
+                "features": _against(each, before, labels),
             }
         )
         before = each.features
@@ -94,10 +99,10 @@ def _card_size(result: RunResult) -> Section:
     return Section("Card size", "How many characteristics are enough", note, [table], ["card_size"])
 
 
-def _against(card: CardSize, smaller: list[str]) -> str:
+def _against(card: CardSize, smaller: list[str], labels: Labels) -> str:
     """A card's features, as a change to those of the row above."""
-    added = ", ".join(name for name in card.features if name not in smaller)
-    dropped = ", ".join(name for name in smaller if name not in card.features)
+    added = "; ".join(labels[name] for name in card.features if name not in smaller)
+    dropped = "; ".join(labels[name] for name in smaller if name not in card.features)
     if not smaller:
         return added
-    return f"Those above, with {added}" + (f"; without {dropped}" if dropped else "")
+    return f"Those above, with {added}" + (f", and without {dropped}" if dropped else "")

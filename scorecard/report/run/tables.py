@@ -36,13 +36,15 @@ def samples(run: HoldoutResult) -> pd.DataFrame:
 def columns(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for name, kind in run.dataset.plan.types.items():
-        row = {"column": name, "type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
+        row = {"column": name, "label": run.settings.feature(name).label}
+        row |= {"type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
         if screen := run.screening.features.get(name):
             missing = screen.all[0].sum() / screen.all.sum() if screen.filled_bins > 1 or screen.all[0].any() else None
             rows.append(row | {"missing": missing, "levels": len(screen.bins.groups) or None})
         elif kind == "date":
             rows.append(row)
-    return pd.DataFrame(rows)
+    table = pd.DataFrame(rows)
+    return table if table["label"].notna().any() else table.drop(columns="label")
 
 
 def ivs(run: HoldoutResult) -> pd.DataFrame:
@@ -131,13 +133,25 @@ def estimates(card: Card) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def points(card: Card) -> pd.DataFrame:
+def points(run: HoldoutResult) -> pd.DataFrame:
     """The printed card. Bins that have neutral points for want of history share one line."""
+    card = run.card
     table = card.table()
     by_name = dict(list(table.groupby("feature", sort=False)))
     parts = [_printed(by_name[item.name], item) for item in card.characteristics]
     printed = pd.concat(parts, ignore_index=True).rename(columns={"feature": "characteristic"})
-    return printed[["characteristic", "bin", "points", "count", "good", "bad", "bad_rate", "woe", "iv"]]
+    # Whoever scores a raw record by hand needs the codes behind the labels.
+    codes = {
+        (item.name, label): plain
+        for item in card.characteristics
+        if set(run.settings.feature(item.name).labels) - set(run.settings.feature(item.name).special)
+        for label, plain in zip(
+            item.bins.labels[item.bins.ordinary], item.bins.plain_labels[item.bins.ordinary], strict=True
+        )
+    }
+    printed["codes"] = [codes.get(key) for key in zip(printed["characteristic"], printed["bin"], strict=True)]
+    keys = ["characteristic", "bin", "codes", "points", "count", "good", "bad", "bad_rate", "woe", "iv"]
+    return printed[keys].dropna(axis=1, how="all")
 
 
 def _printed(table: pd.DataFrame, item: Characteristic) -> pd.DataFrame:

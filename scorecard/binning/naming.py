@@ -1,0 +1,77 @@
+"""What people call a bin: its range in words, or the labels of its values."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from scorecard.columns import Floats
+from scorecard.labels import number_label
+
+Interval = tuple[float, float]
+_LEVELS_IN_NAME = 12
+# Enough values to see at once that most columns are not whole numbers, or not codes.
+_FIRST_LOOK = 64
+
+
+def range_name(low: float, high: float) -> str:
+    """The numbers from `low` up to, but not including, `high`."""
+    if low == -math.inf:
+        return "any number" if high == math.inf else f"under {number_label(high)}"
+    if high == math.inf:
+        return f"{number_label(low)} or more"
+    return f"{number_label(low)} to under {number_label(high)}"
+
+
+def range_names(intervals: Sequence[Interval], values: Floats, labels: Mapping[str, str]) -> list[str]:
+    """As suits a column with these ordinary values: by their labels if all have one, or else as numbers."""
+    codes = _by_number(labels)
+    if codes and np.isin(values[:_FIRST_LOOK], list(codes)).all() and np.isin(values, list(codes)).all():
+        inside = [[label for code, label in codes.items() if low <= code < high] for low, high in intervals]
+        return [_joined(each, "; ") or range_name(*interval) for each, interval in zip(inside, intervals, strict=True)]
+    cuts = np.array([high for _, high in intervals[:-1]])
+    if len(values) and all(map(_are_whole, (cuts, values[:_FIRST_LOOK], values))):
+        return [_whole_range_name(low, high, values) for low, high in intervals]
+    return [range_name(*interval) for interval in intervals]
+
+
+def group_name(levels: Sequence[str], labels: Mapping[str, str]) -> str:
+    """Labels often hold commas, so semicolons part them."""
+    if any(level in labels for level in levels):
+        return _joined([labels.get(level, level) for level in levels], "; ")
+    return _joined([quoted(level) for level in levels], ", ")
+
+
+def quoted(level: str) -> str:
+    """A level in quotes where it could pass for a list of levels or for one of our own names."""
+    reserved = level.lower() in ("missing", "unseen") or level.startswith("Special ")
+    return json.dumps(level, ensure_ascii=False) if reserved or "," in level or '"' in level else level
+
+
+def _whole_range_name(low: float, high: float, values: Floats) -> str:
+    if low == -math.inf and high == 1 and values.min() == 0:
+        is_count = values.max() > 1
+        return "none" if is_count else "0"
+    if math.isinf(low) or math.isinf(high):
+        return range_name(low, high)
+    return number_label(low) if high - low == 1 else f"{number_label(low)} to {number_label(high - 1)}"
+
+
+def _are_whole(values: Floats) -> bool:
+    # From 2**53 a float can't hold the number that is one less.
+    return bool(((values == np.floor(values)) & (np.abs(values) < 2**53)).all())
+
+
+def _by_number(labels: Mapping[str, str]) -> dict[float, str]:
+    found = {}
+    for value, label in labels.items():
+        with suppress(ValueError):
+            found[float(value)] = label
+    return dict(sorted(found.items()))
+
+
+def _joined(names: Sequence[str], separator: str) -> str:
+    more = len(names) - _LEVELS_IN_NAME
+    return separator.join([*names[:_LEVELS_IN_NAME], f"and {more:,} more"] if more > 0 else names)
