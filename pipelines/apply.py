@@ -1,4 +1,4 @@
-"""`scorecard apply`: score every row of a file, a batch at a time."""
+"""`scorecard apply`: score every row of a file or query, a batch at a time."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -19,11 +19,11 @@ from scorecard.monitoring.applying import Scored, score_batch
 from scorecard.report.scores_file import MAX_SHEET_ROWS, writer_for
 
 
-def apply(model: Path, data: Path, out: Path, changes: Sequence[str], *, max_psi: float, points: bool) -> bool:
+def apply(model: Path, file: Path | None, out: Path, changes: Sequence[str], *, max_psi: float, points: bool) -> bool:
     """Whether the scores can be used with no one looking at them first."""
     write, card = writer_for(out), load(model)
+    data, settings, given = rescoring(card, file, changes)
     check_output(out, data, model_file(model))
-    settings, given = rescoring(card, changes)
     counts: Scored | None = None
 
     def check_size(rows: int) -> None:

@@ -89,7 +89,7 @@ def cli() -> None:
 
 @cli.command(epilog=_example("scorecard run configs/german.yaml --set model.method=woe"))
 @click.argument("config", type=_PATH)
-@click.option("--data", type=_PATH, help="Read this file in place of data.path.")
+@click.option("--data", type=_PATH, help="Read this file in place of data.path or data.database.")
 @click.option("--out", type=_PATH, help="Write under this folder in place of output.")
 @click.option("--accept-changes", is_flag=True, help="Let a rerun on much-changed data become latest.")
 @_set_option("model.max_bins=6")
@@ -116,16 +116,19 @@ def example(folder: Path) -> None:
 
 
 @cli.command(epilog=_example("scorecard init loans.csv --target status --bad default --out loans.yaml"))
-@click.argument("data", type=_PATH)
+@click.argument("data", type=_PATH, required=False)
 @click.option("--target", required=True, metavar="COLUMN", help="The column that holds the outcome.")
 @click.option("--bad", required=True, multiple=True, metavar="VALUE", help="An outcome that is bad. Repeatable.")
 @click.option("--good", multiple=True, metavar="VALUE", help="An outcome that is good; others are then left out.")
 @click.option("--out", required=True, type=_PATH, metavar="CONFIG", help="The config to write.")
 @_set_option("data.encoding=cp1252")
 def init(
-    data: Path, target: str, bad: tuple[str, ...], good: tuple[str, ...], out: Path, changes: tuple[str, ...]
+    data: Path | None, target: str, bad: tuple[str, ...], good: tuple[str, ...], out: Path, changes: tuple[str, ...]
 ) -> None:
-    """Write a commented config for a new file."""
+    """Write a commented config for a new file or query.
+
+    For a query, leave out DATA and --set data.database.url_env and data.database.query.
+    """
     from pipelines.init import init
 
     init(data, {"column": target, "bad": bad, "good": good or None}, out, changes)
@@ -133,13 +136,16 @@ def init(
 
 @cli.command(epilog=_example("scorecard apply reports/german/latest/model.json new.csv --out scores.csv"))
 @click.argument("model", type=_PATH)
-@click.argument("data", type=_PATH)
+@click.argument("data", type=_PATH, required=False)
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="The scores: .csv, .parquet or .xlsx.")
 @_limit_option("--max-psi", APPLY_MAX_PSI, 0, None, "Exit 4 above this PSI, if it is also above chance.")
 @click.option("--points", is_flag=True, help="Add a column points_NAME for each characteristic.")
 @_set_option("data.sheet=March or engine=dask")
-def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, changes: tuple[str, ...]) -> bool:
-    """Score every row of a file with a saved model."""
+def apply(model: Path, data: Path | None, out: Path, max_psi: float, points: bool, changes: tuple[str, ...]) -> bool:
+    """Score every row of a file or query with a saved model.
+
+    For a query, leave out DATA and --set data.database.url_env and data.database.query.
+    """
     from pipelines.apply import apply
 
     return apply(model, data, out, changes, max_psi=max_psi, points=points)
@@ -147,7 +153,7 @@ def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, chan
 
 @cli.command(epilog=_example("scorecard monitor reports/german/latest/model.json march.csv --out reports/monitor"))
 @click.argument("model", type=_PATH)
-@click.argument("data", type=_PATH)
+@click.argument("data", type=_PATH, required=False)
 @click.option("--out", required=True, type=_PATH, metavar="DIR", help="Write the report under this folder.")
 @_limit_option("--max-psi", MONITOR_MAX_PSI, 0, None, "Exit 4 above this PSI, if it is also above chance.")
 @_limit_option(
@@ -157,8 +163,11 @@ def apply(model: Path, data: Path, out: Path, max_psi: float, points: bool, chan
     "--max-odds-ratio", MAX_ODDS_RATIO, 1, None, "Exit 4 if the odds of bad are over this times those predicted."
 )
 @_set_option("data.date=applied_on or engine=dask")
-def monitor(model: Path, data: Path, out: Path, changes: tuple[str, ...], **limits: float) -> bool:
-    """Report how far new data has drifted from a model's baseline."""
+def monitor(model: Path, data: Path | None, out: Path, changes: tuple[str, ...], **limits: float) -> bool:
+    """Report how far new data has drifted from a model's baseline.
+
+    For a query, leave out DATA and --set data.database.url_env and data.database.query.
+    """
     from scorecard.report.plots.renderer import PlotRenderer
 
     with PlotRenderer() as renderer:
@@ -198,7 +207,7 @@ def export(model: Path, kind: str, dialect: str | None, table: str | None, out: 
 
 @cli.command(epilog=_example("scorecard compare configs/german.yaml --set compare.thorough=true"))
 @click.argument("config", type=_PATH)
-@click.option("--data", type=_PATH, help="Read this file in place of data.path.")
+@click.option("--data", type=_PATH, help="Read this file in place of data.path or data.database.")
 @click.option("--out", type=_PATH, metavar="DIR", help="Write under this folder in place of <output>/compare.")
 @_set_option("compare.parameters.tree.max_depth=4")
 def compare(config: Path, data: Path | None, out: Path | None, changes: tuple[str, ...]) -> None:

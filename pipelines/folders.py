@@ -12,6 +12,7 @@ from typing import Any, Literal
 
 from pipelines.terminal import say
 from scorecard.card.card import load
+from scorecard.config.data import Database
 from scorecard.errors import ConfigError, StaleLatestError
 from scorecard.evaluation.changes import SavedRun
 from scorecard.files import draft_folder, flush, locked, real
@@ -21,10 +22,10 @@ LATEST = "latest"
 Command = Literal["run", "monitor", "compare"]
 
 
-def check_output(out: Path, *sources: Path) -> None:
+def check_output(out: Path, *sources: Path | Database) -> None:
     """An output may not replace what is being read, join a folder of data, or replace a run's own file."""
     out = real(out)
-    for source in map(real, sources):
+    for source in (real(each) for each in sources if isinstance(each, Path)):
         if out.is_relative_to(source) or (out.exists() and source.exists() and out.samefile(source)):
             raise ConfigError(
                 f"Writing {out} would overwrite or change {source}, which is being read. Give another --out."

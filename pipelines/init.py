@@ -1,12 +1,13 @@
-"""`scorecard init`: a config for a new file."""
+"""`scorecard init`: a config for a new file or query."""
 
 import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+from pipelines.inputs import configured_codes
 from pipelines.terminal import progress, say
-from scorecard.config.loading import apply_changes, validated
+from scorecard.config.loading import apply_changes, take_location, validated
 from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.memory import check_fits
@@ -18,7 +19,7 @@ from scorecard.starter.first_config import starter_config
 from scorecard.wording import counted
 
 
-def init(data: Path, target: dict[str, Any], out: Path, changes: Sequence[str]) -> None:
+def init(file: Path | None, target: dict[str, Any], out: Path, changes: Sequence[str]) -> None:
     if out.exists():
         raise ConfigError(f"{out} exists, and may hold your edits. Choose another name, or remove it.")
     content: dict[str, Any] = {}
@@ -27,14 +28,16 @@ def init(data: Path, target: dict[str, Any], out: Path, changes: Sequence[str]) 
         raise ConfigError(
             f"--set {min(others)}: init takes settings under data and features. Add others to the config."
         )
+    data = take_location(content, file)
     settings = validated(Settings, content | {"target": target}, "the command")
+    origin = {"path": _from(out, data)} if isinstance(data, Path) else {"database": data.model_dump()}
     try:
         with progress() as step:
             step(f"Profiling {data.name}")
-            source = open_source(data, settings.data, [settings.target.column])
+            source = open_source(data, settings.data, [settings.target.column], configured_codes(settings))
             check_fits(source, settings.data)
             dataset = load_dataset(source, settings, LocalEngine())
-            starter = starter_config(source, dataset, _from(out, data), f"reports/{out.stem}")
+            starter = starter_config(source, dataset, origin, f"reports/{out.stem}")
     except DataError as error:
         raise DataError(
             f"{error}\nGive init a setting as --set data.KEY=VALUE, and outcomes as --bad and --good."

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipelines.folders import LATEST, check_folder, check_output, publish
-from pipelines.inputs import file_record, open_engine, open_scoring_input, rescoring
+from pipelines.inputs import data_record, file_record, open_engine, open_scoring_input, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.card.card import load, model_file
 from scorecard.data.schema import describe_failures
@@ -19,16 +19,16 @@ from scorecard.report.plots.renderer import PlotRenderer
 
 
 def run_monitor(
-    model: Path, data: Path, out: Path, changes: Sequence[str], renderer: PlotRenderer, **limits: float
+    model: Path, file: Path | None, out: Path, changes: Sequence[str], renderer: PlotRenderer, **limits: float
 ) -> bool:
     """Whether nothing was found that needs a person. `limits` are those of `scorecard.monitor`."""
     model = real(model_file(model))  # a run that ends meanwhile may move `latest`
     card, model_record = load(model), file_record(model)
+    data, settings, given = rescoring(card, file, changes)
     check_output(out, data, model)
     check_folder(out, "monitor")
     if model.is_relative_to(real(out / LATEST)):
         raise ConfigError(f"--out {out} would move {LATEST} away from the model. Give a folder of its own.")
-    settings, given = rescoring(card, changes)
     with progress() as step, open_engine(settings) as engine:
         step(f"Counting the rows of {data.name}")
         rows = open_scoring_input(card, data, settings.data, given)
@@ -37,7 +37,8 @@ def run_monitor(
         renderer.start(monitor_plots(result))
         step("Writing the report")
         with draft_folder(out) as draft:
-            write_monitoring(result, draft, renderer.save, {"data": file_record(data), "model": model_record})
+            records = {"data": data_record(data, rows.source), "model": model_record}
+            write_monitoring(result, draft, renderer.save, records)
             folder = publish(draft, latest=not problems)
     others = [finding for finding in result.findings if finding not in problems]
     say([*headline(result), *bullets(others), *left_out(rows.source), f"Report: {nearby(folder / 'report.xlsx')}"])

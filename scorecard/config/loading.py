@@ -8,6 +8,7 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from scorecard.config.data import Database, Origin
 from scorecard.config.include import overlaid
 from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
@@ -54,22 +55,51 @@ class _CommandLineLoader(_Loader):
         return str(super().construct_scalar(node)).translate(_SHOW_MARKS)
 
 
+class _Located(BaseModel):
+    """An origin under its key in the config, so that messages name its settings in full."""
+
+    data: Origin
+
+
 def load_config(path: Path, changes: Sequence[str] = (), data: Path | None = None, out: Path | None = None) -> Config:
     """Paths in the file are relative to the file. Those from the command line are relative to where it runs."""
     content = _content(path, "It needs at least data.path and target.")
+    given: dict[str, Any] = {}
+    apply_changes(given, changes)
     apply_changes(content, changes)
     if data is not None:
-        _assign(content, ["data", "path"], str(data.absolute()))
+        for settings in (given, content):
+            _assign(settings, ["data", "path"], str(data.absolute()))
+    content = _giving_way(content, given)
     if out is not None:
         content["output"] = str(out.absolute())
     source = str(path)
     if isinstance(content.get("include"), str):
         included = _beside(path, Path(content["include"]))
         source = f"{path} with {content['include']}"
-        content = overlaid(_included(included, path), content) | {"include": included}
+        content = overlaid(_giving_way(_included(included, path), content), content) | {"include": included}
     config = validated(Config, content, source)
-    located = config.data.model_copy(update={"path": _beside(path, config.data.path)})
+    located = config.data.model_copy(update={"path": config.data.path and _beside(path, config.data.path)})
     return config.model_copy(update={"data": located, "output": _beside(path, config.output)})
+
+
+def _giving_way(content: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
+    """A file that is named `over` some settings takes the place of their query, and a query that of their file."""
+    if not isinstance(content.get("data"), dict) or not isinstance(over.get("data"), dict):
+        return content
+    named = {key for key in Origin.model_fields if over["data"].get(key) is not None}
+    replaced = Origin.model_fields.keys() - named if named else set()
+    return content | {"data": {key: value for key, value in content["data"].items() if key not in replaced}}
+
+
+def take_location(content: dict[str, Any], file: Path | None) -> Path | Database:
+    """The file that a command was given, or else the query that its `--set` gave, which is taken out of `content`."""
+    database = content["data"].pop("database", None) if isinstance(content.get("data"), dict) else None
+    if file is None and database is None:
+        raise ConfigError(
+            'Give a data file, or a query with --set data.database.url_env=NAME --set "data.database.query=SELECT ...".'
+        )
+    return validated(_Located, {"data": {"path": file, "database": database}}, "the command").data.location
 
 
 def _content(path: Path, advice: str) -> dict[str, Any]:
@@ -111,7 +141,9 @@ def apply_changes(content: dict[str, Any], changes: Sequence[str]) -> None:
         keys = key.strip().split(".")
         if keys[0] == "features" and len(keys) > 3:  # a column's name may hold dots
             keys = [keys[0], ".".join(keys[1:-1]), keys[-1]]
-        _assign(content, keys, _typed_value(value, f"--set {key}"))
+        # SQL is taken as it is typed. YAML would fold its lines, so that a comment took in the rest of the query.
+        is_sql = keys == ["data", "database", "query"] and not value.startswith(("'", '"'))
+        _assign(content, keys, value if is_sql else _typed_value(value, f"--set {key}"))
 
 
 def _typed_value(value: str, source: str) -> Any:

@@ -61,11 +61,12 @@ class Starter:
     notes: list[str]
 
 
-def starter_config(source: Source, dataset: Dataset, path: str, output: str) -> Starter:
+def starter_config(source: Source, dataset: Dataset, origin: dict[str, Any], output: str) -> Starter:
+    """`origin` is the setting under `data` that names the file or query."""
     settings, names = dataset.plan.settings, list(dataset.table.kinds)
     rows = sample(dataset.table, names, _SAMPLE_ROWS)
     profiles = {name: profile(name, rows, settings, set()) for name in names}
-    data = {"path": path, **settings.data.model_dump(mode="json", exclude_defaults=True)}
+    data = {**origin, **settings.data.model_dump(mode="json", exclude_defaults=True)}
     lines = ["# Written by `scorecard init`. Check the guesses below, then give this file to `scorecard run`.", "data:"]
     lines += [f"  {_entry(key, value)}" for key, value in data.items()]
     notes = []

@@ -6,6 +6,7 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,7 +18,7 @@ from scorecard.limits import MAX_COLUMNS, MAX_LEVELS
 from tests import books
 from tests.data.reading import bads, load, refusal, values, with_outcomes
 
-FORMATS = ["csv", "tsv", "txt", "csv.gz", "txt.gz", "xlsx", "parquet", "folder", "frame"]
+FORMATS = ["csv", "tsv", "txt", "csv.gz", "txt.gz", "xlsx", "parquet", "folder", "frame", "dta", "sav", "zsav"]
 ROLES = {"id": "id", "weight": "weight", "date": "opened"}
 
 
@@ -27,6 +28,10 @@ def saved(frame, form, folder):
         frame.to_excel(path, index=False)
     elif form == "parquet":
         frame.to_parquet(path)
+    elif form == "dta":
+        frame.to_stata(path, write_index=False, version=118)
+    elif form in ("sav", "zsav"):
+        pyreadstat.write_sav(frame, path, compress=form == "zsav")
     elif form == "folder":
         frame.to_parquet(path, partition_cols=["region"], index=False)
     elif form != "frame":
@@ -56,6 +61,8 @@ def content(dataset):
 
 @pytest.mark.parametrize("form", FORMATS)
 def test_every_format_gives_the_same_rows_in_any_order(loans, form, tmp_path, small_batches):
+    if form in ("dta", "sav", "zsav"):  # these have no truth values
+        loans = loans.astype({"owner": int})
     shuffled = loans.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=2)
     expected, dataset = load(loans, data=ROLES), load(saved(shuffled, form, tmp_path), data=ROLES)
     assert dataset.table.kinds == expected.table.kinds

@@ -116,8 +116,8 @@ def test_a_wrong_reading_setting_is_named(file, data, message):
 
 def test_files_that_cannot_be_read_say_why(file, tmp_path):
     assert "Is the file whole?" in refusal(file(gzip.compress(CLEAN.encode())[:-12], "loans.csv.gz"))
-    assert "Save the table as CSV" in refusal(file("", "loans.xls"))
-    assert "Did you mean loans.xls?" in refusal(tmp_path / "loan.xls")
+    assert "Save the table as CSV" in refusal(file("", "loans.json"))
+    assert "Did you mean loans.json?" in refusal(tmp_path / "loan.json")
     assert "over the limit" in refusal(file("x" * 2_000_000))
 
 

@@ -57,6 +57,8 @@ class Source:
     """Rows with nothing in them that the last reading passed over."""
     footer_lines = 0
     """Lines of totals or notes under the table that the last reading left out."""
+    sha256: str | None = None
+    """A hash of the rows, where there is no file to hash."""
 
     def __init__(self, title: str, header: Sequence[object]) -> None:
         if len(header) > MAX_COLUMNS:

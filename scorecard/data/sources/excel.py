@@ -1,4 +1,4 @@
-"""A sheet of an xlsx workbook."""
+"""A sheet of an Excel or OpenDocument workbook."""
 
 import sys
 import zipfile
@@ -51,8 +51,10 @@ class ExcelSource(Source):
         _check_unmerged(self.title, self.sheet, range(self.skipped, self._end))
         # A last row of nothing but formulas with no results lies past the end that calamine sees.
         last_row = self._end if footer else sys.maxsize - 1
-        with _explained(path):
-            self._uncalculated = uncalculated(path, self.sheet.name, range(self.skipped, last_row + 1))
+        self._uncalculated: dict[str, int] = {}
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            with _explained(path):
+                self._uncalculated = uncalculated(path, self.sheet.name, range(self.skipped, last_row + 1))
         if len(names) > self.sheet.width:
             raise FewerFieldsError(f"{self.title} has {self.sheet.width} columns, but data.columns names {len(names)}.")
 
@@ -149,7 +151,7 @@ def _is_wanted(sheet: Any, asked: str | None) -> bool:
 
 def _check_unmerged(title: str, sheet: Any, rows: range) -> None:
     """Only the first of some merged cells holds their value; the rows below it would read as missing."""
-    for (top, _), (bottom, _) in sheet.merged_cell_ranges:
+    for (top, _), (bottom, _) in sheet.merged_cell_ranges or ():
         if top in rows and top < bottom:
             raise DataError(
                 f"{title} has merged cells in rows {top + 1} to {bottom + 1}. Unmerge them and fill in each row."
