@@ -78,3 +78,5 @@ class Origin(Frozen):
 
 class Data(Origin, ReadOptions):
     """The file or query to read, and how to read it."""
+
+    dictionary: Path | None = None

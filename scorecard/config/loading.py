@@ -17,6 +17,7 @@ from scorecard.wording import listed, shown, suggestion
 
 M = TypeVar("M", bound=BaseModel)
 _MAX_DEPTH = 12
+_DATA_FILES = ("path", "dictionary")
 # On the command line these start no comment, tag or alias. While YAML is parsed, private-use characters stand in.
 _MARKS = "#?!*&@%|>`"
 _STAND_INS = "".join(chr(0xF0000 + number) for number in range(len(_MARKS)))
@@ -79,7 +80,8 @@ def load_config(path: Path, changes: Sequence[str] = (), data: Path | None = Non
         source = f"{path} with {content['include']}"
         content = overlaid(_giving_way(_included(included, path), content), content) | {"include": included}
     config = validated(Config, content, source)
-    located = config.data.model_copy(update={"path": config.data.path and _beside(path, config.data.path)})
+    files = {key: _beside(path, file) for key in _DATA_FILES if (file := getattr(config.data, key))}
+    located = config.data.model_copy(update=files)
     return config.model_copy(update={"data": located, "output": _beside(path, config.output)})
 
 
@@ -120,7 +122,7 @@ def _included(path: Path, config: Path) -> dict[str, Any]:
     content = _content(path, f"Remove include from {config}, or name a run's bins.yaml.")
     if content.get("include") is not None:
         raise ConfigError(f"{config} includes {path}, which has an include of its own. Only the config can have one.")
-    for section, key in ((content.get("data"), "path"), (content, "output")):
+    for section, key in (*((content.get("data"), key) for key in _DATA_FILES), (content, "output")):
         if isinstance(section, dict) and isinstance(section.get(key), str):
             section[key] = _beside(path, Path(section[key]))
     return content

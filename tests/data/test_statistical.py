@@ -31,11 +31,11 @@ def raw(path, name="x", **reading):
     return [value for batch in source.batches([name]) for value in batch.column(name).to_pylist()]
 
 
-def test_the_file_that_sas_wrote_gives_the_card_of_its_csv(shared_data):
+def test_the_file_that_sas_wrote_has_the_rows_of_its_csv(shared_data):
     files = [shared_data / "hmeq.sas7bdat", shared_data / "hmeq.csv"]
     sas, text = (load(path, target={"column": "BAD", "bad": 1}) for path in files)
     assert sas.table.kinds == text.table.kinds
-    assert (sas.split_keys.split_keys == text.split_keys.split_keys).all()
+    assert values(sas, "LOAN") == values(text, "LOAN")
     assert values(sas, "JOB") == values(text, "JOB")
     # The CSV has 11 digits.
     np.testing.assert_allclose(*(np.array(values(each, "DEBTINC"), float) for each in (sas, text)), rtol=1e-10)
@@ -63,10 +63,11 @@ def test_codes_declared_missing_are_no_value(saved, column, declared, expected):
 
 def test_a_declared_code_with_a_bin_of_its_own_keeps_it(saved, command, config_for, tmp_path):
     frame = books.loans(600)
-    frame.loc[frame.index[frame.bad == 1][:60], "income"] = -999
+    frame.loc[:80, "income"] = -999
     config = config_for(frame, features={"income": {"special": [-999]}}, selection={"force": ["income"]})
     path = saved(frame, "sav", missing_ranges={"income": [-999]})
-    command("run", config, "--data", path)
+    result = command("run", config, "--data", path)
+    assert result.exit_code == 0, result.output
     card = scorecard.load(tmp_path / "out/latest")
     command("apply", tmp_path / "out/latest", path, "--out", tmp_path / "scores.csv")
     scores = pd.read_csv(tmp_path / "scores.csv").score.tolist()

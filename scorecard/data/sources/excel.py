@@ -1,5 +1,6 @@
 """A sheet of an Excel or OpenDocument workbook."""
 
+import struct
 import sys
 import zipfile
 from collections import deque
@@ -21,6 +22,7 @@ from scorecard.data.sources.footer import TAIL_ROWS, TailRow, footer_length
 from scorecard.data.sources.formulas import uncalculated
 from scorecard.data.sources.grid import grid_batch
 from scorecard.data.sources.header import Header, check_is_header, filled, find_header, first_filled
+from scorecard.data.sources.overlooked import Overlooked, in_ods, in_xlsb
 from scorecard.errors import DataError, FewerFieldsError
 from scorecard.labels import name_key
 from scorecard.limits import MAX_TITLE_ROWS
@@ -37,7 +39,7 @@ class ExcelSource(Source):
         self._ignored = set(map(name_key, reading.ignore)) - set(map(name_key, expected))
         wanted = [*expected, *(reading.columns or ())]
         with _explained(path), CalamineWorkbook.from_path(path) as workbook:
-            self.sheet, header = _choose_sheet(path.name, workbook, reading.sheet, wanted)
+            self.sheet, header = _choose_sheet(path, workbook, reading.sheet, wanted)
         title = f"{path.name}, sheet {self.sheet.name}"
         names, self.skipped = header.cells, header.row + 1
         if reading.columns and header.is_data(expected):
@@ -48,13 +50,11 @@ class ExcelSource(Source):
         footer = _footer(self.sheet, self.skipped, len(names))
         self.footer_lines = len(footer)
         self._end = footer[0].place if footer else self.sheet.end[0] + 1
-        _check_unmerged(self.title, self.sheet, range(self.skipped, self._end))
         # A last row of nothing but formulas with no results lies past the end that calamine sees.
         last_row = self._end if footer else sys.maxsize - 1
-        self._uncalculated: dict[str, int] = {}
-        if path.suffix.lower() in (".xlsx", ".xlsm"):
-            with _explained(path):
-                self._uncalculated = uncalculated(path, self.sheet.name, range(self.skipped, last_row + 1))
+        with _explained(path):
+            self._overlooked = _overlooked(path, self.sheet, range(self.skipped, last_row + 1))
+        _check_unmerged(self.title, self._overlooked.merged, range(self.skipped, self._end))
         if len(names) > self.sheet.width:
             raise FewerFieldsError(f"{self.title} has {self.sheet.width} columns, but data.columns names {len(names)}.")
 
@@ -68,6 +68,10 @@ class ExcelSource(Source):
         rows = islice(self.sheet.iter_rows(preserve_errors=True, empty_as_none=True), self.skipped, self._end)
         first = self.skipped
         while block := list(islice(rows, batch_rows(8 * len(self.names)))):
+            for number, row in enumerate(block, first) if self._overlooked.errors else ():
+                for column, error in self._overlooked.errors.get(number, {}).items():
+                    if 0 <= (position := column - self.sheet.start[1]) < len(row):
+                        row[position] = error
             columns = [_column(cells, self.decimal) for cells in zip(*block, strict=True)]
             table = pa.table(columns, names=[str(number) for number in range(len(columns))])
             batch = grid_batch(self, table, np.arange(len(block)) + first + 1, "row", names)
@@ -78,7 +82,7 @@ class ExcelSource(Source):
     def _check_calculated(self, names: Sequence[str]) -> None:
         for name in names:
             letters = xl_col_to_name(self.sheet.start[1] + self.positions[name_key(name)])
-            if name_key(name) not in self._ignored and (row := self._uncalculated.get(letters)):
+            if name_key(name) not in self._ignored and (row := self._overlooked.uncalculated.get(letters)):
                 raise DataError(
                     f"{self.title}: the formula in {letters}{row} has no saved result, or only the 0 that stands in "
                     "for one. Open the workbook in a spreadsheet program, recalculate it (Ctrl+Shift+F9 in "
@@ -90,8 +94,18 @@ class ExcelSource(Source):
 def _explained(path: Path) -> Iterator[None]:
     try:
         yield
-    except (CalamineError, OSError, zipfile.BadZipFile, KeyError, ElementTree.ParseError) as error:
+    except (CalamineError, OSError, zipfile.BadZipFile, LookupError, struct.error, ElementTree.ParseError) as error:
         raise DataError(f"Can't read {path} as a workbook: {error}. Save it as .xlsx, with no password.") from None
+
+
+def _overlooked(path: Path, sheet: Any, rows: range) -> Overlooked:
+    suffix = path.suffix.lower()
+    if suffix == ".ods":
+        return in_ods(path, sheet.name, rows)
+    if suffix == ".xlsb":
+        return in_xlsb(path, sheet.name)
+    merged = [(top, bottom) for (top, _), (bottom, _) in sheet.merged_cell_ranges]
+    return Overlooked(merged=merged, uncalculated={} if suffix == ".xls" else uncalculated(path, sheet.name, rows))
 
 
 def _column(cells: Sequence[Any], decimal: str | None) -> pa.Array:
@@ -123,14 +137,15 @@ def _value(cell: Any) -> Any:
     return cell.value if type(cell) is CellError else cell
 
 
-def _choose_sheet(title: str, workbook: Any, asked: str | None, wanted: Sequence[str]) -> tuple[Any, Header]:
+def _choose_sheet(path: Path, workbook: Any, asked: str | None, wanted: Sequence[str]) -> tuple[Any, Header]:
+    title, lists_merged = path.name, path.suffix.lower() not in (".ods", ".xlsb")
     names = [sheet.name for sheet in workbook.sheets_metadata if _is_wanted(sheet, asked)]
     if not names:
         raise DataError(
             f"{title} has no sheet {asked}.{suggestion(str(asked), workbook.sheet_names)} "
             f"Set data.sheet to one of {listed(workbook.sheet_names)}."
         )
-    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=True) for name in names)
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=lists_merged) for name in names)
     found = [(sheet, header) for sheet in sheets if (header := find_header(_head(sheet), wanted))]
     if not found:
         raise DataError(f"{title} is empty.")
@@ -149,9 +164,9 @@ def _is_wanted(sheet: Any, asked: str | None) -> bool:
     return name_key(sheet.name) == name_key(asked) if asked else sheet.visible == SheetVisibleEnum.Visible
 
 
-def _check_unmerged(title: str, sheet: Any, rows: range) -> None:
+def _check_unmerged(title: str, merged: list[tuple[int, int]], rows: range) -> None:
     """Only the first of some merged cells holds their value; the rows below it would read as missing."""
-    for (top, _), (bottom, _) in sheet.merged_cell_ranges or ():
+    for top, bottom in merged:
         if top in rows and top < bottom:
             raise DataError(
                 f"{title} has merged cells in rows {top + 1} to {bottom + 1}. Unmerge them and fill in each row."
