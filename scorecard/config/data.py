@@ -70,13 +70,13 @@ class Origin(Frozen):
             raise ValueError("data.path is required, or data.database for a query")
         return self
 
-    @model_serializer(mode="wrap")
-    def _without_the_other(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
-        unused = "database" if self.path else "path"
-        return {key: value for key, value in dump(self).items() if key != unused}
-
 
 class Data(Origin, ReadOptions):
     """The file or query to read, and how to read it."""
 
     dictionary: Path | None = None
+
+    @model_serializer(mode="wrap")
+    def _without_unused(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A run records only the places that it read from."""
+        return {key: value for key, value in dump(self).items() if value is not None or key in ReadOptions.model_fields}

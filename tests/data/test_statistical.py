@@ -149,3 +149,12 @@ def test_another_file_under_such_a_name_is_refused(file, name, program):
 @pytest.mark.parametrize("name", ["a.json", "a.xpt", "a.rds", "a.sqlite", "a.zip", "a.sas7bdat.gz"])
 def test_an_unsupported_format_is_named_as_such(file, name):
     assert "unsupported format" in refusal(file("x,bad\n1,0\n", name))
+
+
+def test_the_file_that_sas_wrote_gives_the_card_of_its_csv(shared_data, command, config_for, tmp_path):
+    frame = pd.read_csv(shared_data / "hmeq.csv")
+    config, scores = config_for(frame, target={"column": "BAD", "bad": 1}), []
+    for form in ("sas7bdat", "csv"):
+        command("run", config, "--data", shared_data / f"hmeq.{form}", "--out", tmp_path / form)
+        scores.append(scorecard.load(tmp_path / form / "latest").score(frame).score.tolist())
+    assert scores[0] == scores[1]
