@@ -1,0 +1,1 @@
+"""The example of an application book: its generator, config and dictionary."""
