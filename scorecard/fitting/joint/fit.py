@@ -34,6 +34,11 @@ class JointMethod:
         return self.evidence.tests(chosen)
 
     def choose(self, limits: Limits, start: list[int]) -> list[int]:
+        """Also starts from the features that earn a place beside the whole pool, as some only tell in pairs."""
+        start, beside_all = list(start), self.evidence.to_keep(list(range(len(self.problem.candidates))))
+        for number in np.argsort(-beside_all.round(4), kind="stable").tolist():
+            if beside_all[number] > 0 and limits.open_to(start)[number]:
+                start.append(number)
         return search(self.evidence, limits, start)
 
     def regression(self, chosen: list[int]) -> Regression:
