@@ -16,6 +16,7 @@ _OUTCOMES = {
     "lending_club": ("Class", "bad"),
 }
 SETS = list(_OUTCOMES)
+_PROTECTED = ("Personal_status_and_sex", "foreign_worker", "SEX", "MARRIAGE", "Marital")
 
 
 def public_set(folder: Path, name: str) -> pd.DataFrame:
@@ -27,6 +28,19 @@ def public_set(folder: Path, name: str) -> pd.DataFrame:
         frame = pd.read_csv(folder / f"{name}.csv").drop(columns="ID", errors="ignore")
     column, bad = _OUTCOMES[name]
     return frame.drop(columns=column).assign(**{TARGET: (frame[column] == bad).astype(int)})
+
+
+def public_sets(folder: Path) -> list[pd.DataFrame]:
+    if not (folder / "hmeq.csv").is_file():
+        raise SystemExit(
+            f"{folder} doesn't hold the public data sets. Give their folder as DATA=; see docs/benchmarks.md."
+        )
+    return [public_set(folder, name) for name in SETS]
+
+
+def accepted(frame: pd.DataFrame) -> dict[str, dict[str, str]]:
+    """The settings that let a card use the protected columns, as the peers do."""
+    return {name: {"accept": "the peers use it too"} for name in _PROTECTED if name in frame}
 
 
 def folds(frame: pd.DataFrame) -> list[tuple[pd.DataFrame, pd.DataFrame]]:

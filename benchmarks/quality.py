@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 import scorecard
-from benchmarks.data import SETS, TARGET, folds, public_set
+from benchmarks.data import SETS, TARGET, accepted, folds, public_sets
 from benchmarks.harness import ask_peer, print_table
 from scorecard.binning.optimal import BinLimits, maximise_iv
 
@@ -17,12 +17,12 @@ MODELS: dict[str, dict[str, Any]] = {
     "`woe`": {"method": "woe"},
     **{f"`joint`, bins of at least {share:.1%}": {"min_bin_share": share} for share in (0.005, 0.02, 0.05)},
 }
-PROTECTED = ("Personal_status_and_sex", "foreign_worker", "SEX", "MARRIAGE", "Marital")
 
 
 def mean_auc(frame: pd.DataFrame, model: dict[str, Any]) -> float:
-    accepted = {name: {"accept": "the peers use it too"} for name in PROTECTED if name in frame}
-    cards = [(scorecard.fit(train, TARGET, 1, model=model, features=accepted), test) for train, test in folds(frame)]
+    cards = [
+        (scorecard.fit(train, TARGET, 1, model=model, features=accepted(train)), test) for train, test in folds(frame)
+    ]
     return float(np.mean([scorecard.metrics.auc(test[TARGET], card.score(test)["pd"]) for card, test in cards]))
 
 
@@ -36,11 +36,7 @@ def iv_gain(problem: dict[str, Any]) -> float:
 
 def main() -> None:
     folder = Path(sys.argv[1]).resolve()
-    if not (folder / "hmeq.csv").is_file():
-        raise SystemExit(
-            f"{folder} doesn't hold the public data sets. Give their folder as DATA=; see docs/benchmarks.md."
-        )
-    frames = [public_set(folder, name) for name in SETS]
+    frames = public_sets(folder)
     aucs = {name: [mean_auc(frame, model) for frame in frames] for name, model in MODELS.items()}
     peers = ask_peer("peer_quality", folder)
     rows = [(name, *(f"{auc:.4f}" for auc in (*row, np.mean(row)))) for name, row in (aucs | peers["auc"]).items()]

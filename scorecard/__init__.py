@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from scorecard.monitoring.result import Monitoring
     from scorecard.screening.screen import Screening
     from scorecard.sklearn import ScorecardClassifier as ScorecardClassifier
+    from scorecard.sklearn import ScorecardSelector as ScorecardSelector
     from scorecard.sklearn import WoeEncoder as WoeEncoder
 
 __version__ = "0.2.0"
@@ -44,7 +45,7 @@ __all__ = [
 _HOMES = {
     **dict.fromkeys(("develop", "fit", "monitor", "screen"), "api"),
     **dict.fromkeys(("Card", "load"), "card.card"),
-    **dict.fromkeys(("ScorecardClassifier", "WoeEncoder"), "sklearn"),
+    **dict.fromkeys(("ScorecardClassifier", "ScorecardSelector", "WoeEncoder"), "sklearn"),
     "Finding": "findings",
     "Monitoring": "monitoring.result",
     "RunResult": "evaluation.result",

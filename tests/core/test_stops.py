@@ -11,6 +11,7 @@ from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
+from scorecard.evaluation.candidates import candidate_evidence
 from scorecard.evaluation.changes import SavedRun
 from scorecard.evaluation.intervals import intervals
 from scorecard.evaluation.rerun import check_rerun
@@ -135,7 +136,11 @@ def test_public_sets_never_stop(shared_data, name):
 
 def saved(run):
     config = run.dataset.plan.settings.model_dump(mode="json")
-    return SavedRun("earlier", run_summary(RunResult(run, None, None, [], {})) | {"config": config}, run.card)
+    return SavedRun(
+        "earlier",
+        run_summary(RunResult(run, None, None, [], candidate_evidence(run), [], {})) | {"config": config},
+        run.card,
+    )
 
 
 def rerun(before, after, changed=None, **sections):
