@@ -3,7 +3,7 @@ CONFIG ?= german.yaml
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: score test lint bench bench-quality bench-speed bench-shapes bench-dask
+.PHONY: score test lint bench bench-quality bench-selection bench-speed bench-shapes bench-dask
 
 score: .venv/.installed
 	@config="$(CONFIG)"; \
@@ -19,10 +19,10 @@ lint: .venv/.installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 
-bench: bench-quality bench-speed
+bench: bench-quality bench-selection bench-speed
 
-bench-quality: .venv/.installed-dev .venv-peers/.installed
-	$(BIN)/python -m benchmarks.quality "$(DATA)"
+bench-quality bench-selection: bench-%: .venv/.installed-dev .venv-peers/.installed
+	$(BIN)/python -m benchmarks.$* "$(DATA)"
 
 bench-speed: .venv/.installed-dev .venv-peers/.installed
 	$(BIN)/python -m benchmarks.speed

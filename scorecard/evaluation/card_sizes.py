@@ -34,7 +34,7 @@ class CardSize:
     features: list[str]
     gini: float | None = None
     within_chance: bool | None = None
-    """Whether the best size's Gini is not significantly higher."""
+    """Whether the best size's Gini is not significantly higher, and no size with as high a Gini fails that test."""
 
 
 def card_sizes(run: HoldoutResult) -> list[CardSize]:
@@ -48,13 +48,14 @@ def card_sizes(run: HoldoutResult) -> list[CardSize]:
     if not folds:
         return [CardSize(size, features[size]) for size in sets]
     ginis = {size: np.mean([gini(rows.bad, risks[size], rows.weight) for rows, risks in folds]) for size in sets}
-    best, found = max(ginis, key=lambda size: round(ginis[size], 9)), []
+    best, worse = max(ginis, key=lambda size: round(ginis[size], 9)), [-np.inf]
     for size in sets:
         gaps = [delong(rows.bad, risks[best], risks[size], rows.weight) for rows, risks in folds]
         reach = np.linalg.norm([gap.high - gap.difference for gap in gaps])
-        close = sum(gap.difference for gap in gaps) <= _WITHIN_CHANCE * reach
-        found.append(CardSize(size, features[size], float(ginis[size]), bool(close)))
-    return found
+        if sum(gap.difference for gap in gaps) > _WITHIN_CHANCE * reach:
+            worse.append(float(ginis[size]))
+    # A small card's test is the least precise, which must not let it pass with a lower Gini than one that fails.
+    return [CardSize(size, features[size], float(ginis[size]), bool(ginis[size] > max(worse))) for size in sets]
 
 
 def _best_sets(choice: Choice) -> dict[int, list[int]]:

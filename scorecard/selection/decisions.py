@@ -71,15 +71,14 @@ def left_out(
 
 
 def _by_chi_square(chi_square: float, needed: float, size: int, most: int) -> Decision:
+    figures = (
+        f"It adds a chi-square of {chi_square:,.1f} to the card, and needs {max(needed, 0):.1f} for its bins, its IV "
+        "and the number of candidates."
+    )
     if chi_square <= max(needed, 0):
-        outcome, reason = (
-            "not_significant",
-            f"It adds a chi-square of {chi_square:,.1f} to the card, and needs {max(needed, 0):.1f}.",
-        )
+        outcome, reason = "not_significant", figures
     elif size >= most:
-        outcome = "max_features"
-        reason = f"It would add a chi-square of {chi_square:,.1f}, but the card is full at {most} features."
+        outcome, reason = "max_features", f"{figures} But the card is full at {most}, and no swap for it gained."
     else:
-        outcome = "outranked"
-        reason = f"It would add a chi-square of {chi_square:,.1f}, but others that added more were fitted in its place."
+        outcome, reason = "outranked", f"{figures} But others that added more were fitted in its place."
     return Decision(outcome, reason, "Chi-square", chi_square)

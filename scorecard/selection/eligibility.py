@@ -19,7 +19,7 @@ from scorecard.selection.stability import Stability
 USELESS_IV = BANDS[0][0]
 # On the scale of a chi-square: what a feature is let off for a clear relation of its own to risk, and what more it
 # must earn if its IV is under 0.02.
-_OWN_RELATION, _LOW_IV = 3.0, 6.0
+_OWN_RELATION, _LOW_IV = 4.0, 6.0
 # The prior odds alone would put 2 here. That let about one of 200 noise columns into a card, and this about a tenth.
 _FOR_MANY_CANDIDATES = 3.5
 

@@ -63,8 +63,9 @@ def _stability(counts: Floats, labels: list[str]) -> Stability:
     """`counts` are by period, bin and class."""
     rows, whole = counts.sum(axis=2), counts.sum(axis=(0, 2))
     filled, sizes = int(np.count_nonzero(whole)), rows.sum(axis=1)
+    level = 0.95 ** (1 / len(sizes))  # for the highest of all the periods
     psi = max(
-        psi_parts(whole, own, (0.5 / whole.sum(), 0.5 / size)).sum() - psi_by_chance(filled, whole.sum(), size, 0.5)
+        psi_parts(whole, own, (0.5 / whole.sum(), 0.5 / size)).sum() - psi_by_chance(filled, whole.sum(), size, level)
         if size >= 10 * filled
         else 0
         for own, size in zip(rows, sizes, strict=True)

@@ -10,7 +10,7 @@ from scorecard.export.check_rows import check_rows
 from scorecard.export.pmml import to_pmml
 from scorecard.export.sql import to_sql
 
-NAMES = [*scorecard.__all__, "ScorecardClassifier", "WoeEncoder"]
+NAMES = [*scorecard.__all__, "ScorecardClassifier", "ScorecardSelector", "WoeEncoder"]
 PUBLIC = [getattr(scorecard, name) for name in NAMES if not name.endswith(("Error", "Warning", "metrics"))]
 PUBLIC += [getattr(scorecard.metrics, name) for name in scorecard.metrics.__all__] + [to_sql, to_pmml, check_rows]
 

@@ -10,7 +10,7 @@ from sklearn.utils import estimator_checks
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import scorecard
-from scorecard import ScorecardClassifier, WoeEncoder
+from scorecard import ScorecardClassifier, ScorecardSelector, WoeEncoder
 from tests.books import loans
 
 X, Y = loans().drop(columns="bad"), loans()["bad"]
@@ -33,7 +33,9 @@ def blind_to_leaks(monkeypatch):
 
 @pytest.mark.filterwarnings("ignore:invalid value encountered in cast", "ignore::scorecard.ScorecardWarning")
 @parametrize_with_checks(
-    [ScorecardClassifier(), WoeEncoder()], expected_failed_checks=lambda estimator: EXPECTED_FAILURES, xfail_strict=True
+    [ScorecardClassifier(), ScorecardSelector(), WoeEncoder()],
+    expected_failed_checks=lambda estimator: EXPECTED_FAILURES,
+    xfail_strict=True,
 )
 def test_scikit_learns_checks(estimator, check):
     check(estimator)

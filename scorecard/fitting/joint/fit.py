@@ -21,6 +21,9 @@ from scorecard.fitting.terms import Regression, Term
 from scorecard.regression.design import sampled_share
 from scorecard.selection.search import Limits, search
 
+# How often the search may be repeated, where the card is full and the rules on points weaken some of its features.
+_REPEATS = 3
+
 
 class JointMethod:
     """Chooses among the pool by Bayes factors, and fits any set of its features."""
@@ -39,7 +42,13 @@ class JointMethod:
         for number in np.argsort(-beside_all.round(4), kind="stable").tolist():
             if beside_all[number] > 0 and limits.open_to(start)[number]:
                 start.append(number)
-        return search(self.evidence, limits, start)
+        chosen = search(self.evidence, limits, start)
+        for _ in range(_REPEATS):
+            contested = len(chosen) == limits.most and (self.evidence.to_add(chosen)[limits.open_to(chosen)] > 0).any()
+            if not contested or not self.evidence.discount(chosen, self.sketches([chosen])[0]):
+                break
+            chosen = search(self.evidence, limits, chosen)
+        return chosen
 
     def regression(self, chosen: list[int]) -> Regression:
         problem, rows, sample = self.problem, self.problem.rows.only(chosen), self.problem.sample.only(chosen)

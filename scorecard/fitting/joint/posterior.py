@@ -7,10 +7,13 @@ from scipy import linalg
 
 from scorecard.columns import Floats, Ints
 from scorecard.fitting.joint.smooth import SmoothFit, blocks_of
+from scorecard.fitting.order import TINY
 from scorecard.regression.solver import inverse
 
 # Under this correlation, dropping one feature hardly changes what another adds, and the swap need not be worked out.
 _RELATED = 0.25
+# As a chi-square: three standard errors.
+_CLEAR_LOSS = 9
 
 
 class Posterior:
@@ -21,6 +24,7 @@ class Posterior:
         self.precision = fit.solution.information + linalg.block_diag(0, *fit.precisions)
         self.pull = self.precision @ fit.solution.coefficients
         self.prior_terms = np.array([np.linalg.slogdet(each)[1] for each in fit.precisions]) - penalties
+        self.shown: dict[int, float] = {}
         self.given = lru_cache(4)(self._given)
         self.beside = lru_cache(4)(self._beside)
 
@@ -30,6 +34,20 @@ class Posterior:
     def coefficients(self, chosen: list[int]) -> Floats:
         """The intercept and the chosen features' fine bins, in a model of these alone."""
         return self.given(tuple(chosen))[0]
+
+    def discount(self, chosen: list[int], stepped: list[Floats]) -> bool:
+        """From now on, credits each of these only with the share of its shape that its steps can show.
+
+        The rules on points may forbid much of what a feature has to say. Returns whether any evidence has changed.
+        """
+        beta, changed = self.coefficients(chosen), False
+        for number, place, steps in zip(chosen, self._places(chosen), stepped, strict=True):
+            weight = np.diag(self.fit.solution.information)[self.blocks[number]] + TINY
+            (smooth, shared), (_, own) = np.cov(beta[place], steps, aweights=weight, ddof=0) * weight.sum()
+            lost = smooth - shared**2 / (own + TINY)
+            if number not in self.shown and lost > _CLEAR_LOSS:
+                self.shown[number], changed = 1 - lost / smooth, True
+        return changed
 
     def to_keep(self, chosen: list[int]) -> Floats:
         (beta, covariance), found = self.given(tuple(chosen)), []
@@ -63,7 +81,8 @@ class Posterior:
         lower = linalg.lapack.dpotrf(information, lower=True)[0]
         whitened = linalg.lapack.dtrtrs(lower, gradient, lower=True)[0]
         chi_square = self.fit.candidates[number].fine.reliability * float(whitened @ whitened)
-        return chi_square, chi_square - 2 * float(np.log(np.diag(lower)).sum()) + self.prior_terms[number]
+        for_complexity = 2 * float(np.log(np.diag(lower)).sum()) - self.prior_terms[number]
+        return chi_square, self.shown.get(number, 1) * chi_square - for_complexity
 
     def _places(self, chosen: list[int]) -> list[slice]:
         return blocks_of([self.fit.candidates[number].bins.size for number in chosen])
