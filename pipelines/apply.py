@@ -51,7 +51,7 @@ def apply(model: Path, file: Path | None, out: Path, changes: Sequence[str], *, 
         # An estimate for text can be well off, so only a clear excess is refused before the work.
         check_size(source.estimated_rows() // (1 if source.typed else 2))
         score = partial(score_batch, scorer=card.scorer, number_format=rows.number_format, id_column=id_column)
-        batches = source.work_for(engine, [*card.features, *filter(None, [id_column])])
+        batches = source.work_for(engine, [*card.columns, *filter(None, [id_column])])
         with replacing(out) as draft:
             write(tables(engine.run(partial(score, points=points), batches)), draft)
     assert counts

@@ -108,11 +108,18 @@ def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool,
 
 @cli.command(epilog=_example("scorecard example demo"))
 @click.argument("folder", metavar="DIR", type=_PATH)
-def example(folder: Path) -> None:
-    """Write the German Credit config and data to a folder."""
+@click.option(
+    "--book",
+    type=click.Choice(["german", "applications"]),
+    default="german",
+    show_default=True,
+    help="German Credit, or a generated application book with dates and rejects.",
+)
+def example(folder: Path, book: str) -> None:
+    """Write an example's config and data to a folder."""
     from pipelines.example import write_example
 
-    say([f"Wrote the example. Next: scorecard run {write_example(folder)}"])
+    say([f"Wrote the example. Next: scorecard run {write_example(folder, book)}"])
 
 
 @cli.command(epilog=_example("scorecard init loans.csv --target status --bad default --out loans.yaml"))

@@ -75,19 +75,23 @@ def rescoring(card: Card, file: Path | None, changes: Sequence[str]) -> tuple[Pa
 
 def open_scoring_input(card: Card, location: Path | Database, reading: ReadOptions, given: set[str]) -> ScoringInput:
     """A column that the card only remembers may be absent. One that was `given` on the command line may not."""
-    codes: Codes = {item.name: [*item.bins.special, *chain(*item.bins.groups)] for item in card.characteristics}
+    codes: dict[str, list[object]] = {
+        item.name: [*item.bins.special, *chain(*item.bins.groups)] for item in card.characteristics
+    }
+    for column in (column for feature in card.derived for column in feature.inputs):
+        codes[column.name] = [*codes.get(column.name, ()), *column.special]
     try:
-        source = open_source(location, reading, card.features, codes)
+        source = open_source(location, reading, card.columns, codes)
     except FewerFieldsError as error:
         # New applicants have no outcome yet.
         columns = tuple(name for name in reading.columns or () if name_key(name) != name_key(card.target.column))
         try:
-            source = open_source(location, reading.model_copy(update={"columns": columns}), card.features)
+            source = open_source(location, reading.model_copy(update={"columns": columns}), card.columns)
         except FewerFieldsError:
             raise DataError(f"{error} Name this file's columns with --set data.columns=[...].") from None
         say([f"{location.name} has no header and one column fewer than in training, taken to be {card.target.column}."])
     source.require([getattr(reading, role) for role in ("id", "weight", "date") if role in given], "Check --set.")
-    return ScoringInput.of(source, reading, card.features, strict="decimal" in given)
+    return ScoringInput.of(source, reading, card.columns, strict="decimal" in given)
 
 
 def data_record(location: Path | Database, source: Source) -> dict[str, Any]:
