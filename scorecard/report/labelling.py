@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from scorecard.card.card import Card
 from scorecard.data.load import Dataset
+from scorecard.evaluation.changes import Change
 from scorecard.labels import Labels
 from scorecard.report.content import Block, Panel, Section, Table
 
@@ -34,5 +35,13 @@ def _block(block: Block, labels: Labels) -> Block:
     if isinstance(block, Table):
         frame = block.frame
         columns = {key: [labels[name] for name in frame[key]] for key in _NAMING_A_FEATURE if key in frame}
+        if tuple(frame.columns[: len(Change._fields)]) == Change._fields:
+            columns["item"] = [_changed_item(item, labels) for item in frame["item"]]
         return replace(block, frame=frame.assign(**columns))
     return block
+
+
+def _changed_item(item: str, labels: Labels) -> str:
+    """What changed may be a feature, or a feature and its bin after a colon."""
+    name, colon, bin_name = item.partition(": ")
+    return labels.get(item) or labels[name] + colon + bin_name

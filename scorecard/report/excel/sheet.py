@@ -25,7 +25,9 @@ MAX_TABLE_CELLS = 100_000
 _FILLS = {tone: PatternFill("solid", start_color=tone.value) for tone in Tone}
 _WIDEST = 72
 _LINE_POINTS, _TALLEST = 15, 409
-_PIXELS_PER_POINT, _PIXELS_PER_CM, _IMAGE_PIXELS = 4 / 3, 96 / 2.54, 620
+_PIXELS_PER_POINT, _PIXELS_PER_CM = 4 / 3, 96 / 2.54
+# One scale for all plots, so that long labels make a plot wider and not its text smaller.
+_IMAGE_SCALE = 0.74
 _HEADER = Alignment(horizontal="right", vertical="center", wrap_text=True)
 _FILTERED_HEADER = Alignment(horizontal="right", vertical="center", wrap_text=True, indent=2)
 _LEFT_HEADER = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=1)
@@ -144,7 +146,7 @@ class Sheet:
     def _add_image(self, name: str, anchor: str) -> float:
         """Returns its height in pixels."""
         image = Image(io.BytesIO((self._folder / "plots" / f"{name}.png").read_bytes()))
-        image.width, image.height = _IMAGE_PIXELS, round(image.height * _IMAGE_PIXELS / image.width)
+        image.width, image.height = round(image.width * _IMAGE_SCALE), round(image.height * _IMAGE_SCALE)
         self._worksheet.add_image(image, anchor)
         return image.height
 

@@ -70,8 +70,10 @@ def _selection(result: RunResult) -> Section:
     if "stability" in table:
         note += " Stability, PSI and the highest share missing are over the training periods."
     pictures = ["correlation"] if len(result.candidates.correlation) > 1 else []
-    if labels_of(result.development.dataset):
+    if labels := labels_of(result.development.dataset):
         table = table.assign(column=table.index)
+        for name in result.card.features:  # the reason for a correlated feature cites its rival in the card
+            table["reason"] = table["reason"].str.replace(f"that of {name}, ", f"that of {labels[name]}, ", regex=False)
     block = Table(table.reset_index(), main=True, tones=_TONES, frozen_columns=1)
     return Section("Selection", "Why each feature is in or out", note, [block], pictures)
 
