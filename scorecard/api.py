@@ -60,7 +60,7 @@ def screen(
 
 
 def fit(frame: Any, target: str, bad: Any, *, good: Any = None, weight: str | None = None, **sections: Any) -> Card:
-    """Fit a card on every row. To test it on held-out rows as well, call `develop`.
+    """Fit a card on every row, or on those that `data.sample` marks as train. To test it as well, call `develop`.
 
     Parameters
     ----------

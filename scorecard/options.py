@@ -62,6 +62,7 @@ class ReadOptions(Frozen):
     id: str | None = None
     weight: str | None = None
     date: str | None = None
+    sample: str | None = None
     date_format: str | None = None
     separator: str | None = None
     decimal: Literal[".", ","] | None = None

@@ -6,6 +6,13 @@ from scorecard.columns import Floats
 from scorecard.options import Frozen
 
 
+class Applicants(Frozen):
+    """The weight of all training applicants, rejects included: at each of the baseline's scores, and in each bin."""
+
+    weight: tuple[float, ...]
+    bins: tuple[tuple[float, ...], ...]
+
+
 class Baseline(Frozen):
     """The training rows at each score, and what the card achieved in development."""
 
@@ -21,8 +28,11 @@ class Baseline(Frozen):
     """What to multiply bad counts by to get the population's mix, where the training file was oversampled."""
     train_gini: float | None = None
     test_gini: float | None = None
+    applicants: Applicants | None = None
 
     @property
     def population(self) -> Floats:
         """The weight at each score, in the population's mix."""
+        if self.applicants:
+            return np.array(self.applicants.weight)
         return np.array(self.good) + self.bad_factor * np.array(self.bad)

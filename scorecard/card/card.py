@@ -95,6 +95,9 @@ class Card(Caching):
 
     def population(self, characteristic: Characteristic) -> Floats:
         """The share of the training population in each bin."""
+        if applicants := self.baseline.applicants:
+            weight = np.array(applicants.bins[self.features.index(characteristic.name)])
+            return weight / weight.sum()
         counts = characteristic.counts @ [1.0, self.baseline.bad_factor]
         return counts / counts.sum()
 

@@ -19,9 +19,9 @@ from scorecard.compare.testing import ModelMetrics, Predictions, judge
 from scorecard.config.model_names import CARDS
 from scorecard.config.settings import Compare
 from scorecard.data.load import Dataset
+from scorecard.data.train_test import TEST, TRAIN, draw_samples
 from scorecard.engines.local import LocalEngine, total
 from scorecard.evaluation.counts import count_table
-from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.performance import measure
 from scorecard.evaluation.resampling import NO_CARD_FIGURES, Progress
 from scorecard.findings import Finding
@@ -142,9 +142,9 @@ def _scored(result: SplitResult, members: list[str], rules: list[str]) -> Predic
 
 def _full_card_auc(dataset: Dataset, progress: Progress) -> float:
     progress("Fitting the card on all training rows")
-    in_test = holdout_rows(dataset)
-    card = fit_card(dataset.table.take(~in_test), dataset.settings)
-    return measure(card, total(count_table(card.scorer, dataset.table.take(in_test)).values()).outcomes).figures["auc"]
+    samples = draw_samples(dataset)
+    card = fit_card(samples[TRAIN].table, dataset.settings)
+    return measure(card, total(count_table(card.scorer, samples[TEST].table).values()).outcomes).figures["auc"]
 
 
 def _gaps(names: Iterable[str], folds: list[SplitResult], refitted: list[refits.Refitted]) -> list[Finding]:

@@ -12,9 +12,9 @@ from scorecard.data.load import Dataset
 from scorecard.data.sample import sample
 from scorecard.data.split import SplitKeys
 from scorecard.data.table import Chunk, Table
+from scorecard.data.train_test import OUT_OF_TIME, TEST, draw_samples
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError
-from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.resampling import fold_count
 from scorecard.options import Kind
 
@@ -68,11 +68,14 @@ class ComparisonSample:
 
 def draw_sample(dataset: Dataset, most_rows: int) -> ComparisonSample:
     """The hold-out and folds are drawn on all rows and then sampled, so that a row is where `run` puts it."""
-    split_keys, in_test = dataset.split_keys, holdout_rows(dataset)
-    if own_holdout := not in_test.any():
-        in_test = split_keys.holdout(Evaluation().test_share)
-    sampled = 0 < most_rows < len(split_keys.bad)
-    stands_for = _stratified(split_keys, most_rows) if sampled else np.ones(len(split_keys.bad))
+    split_keys, samples = dataset.split_keys, draw_samples(dataset)
+    own_holdout = TEST not in samples
+    in_test = split_keys.holdout(Evaluation().test_share) if own_holdout else samples[TEST].rows
+    # Out-of-time rows beside a hold-out are kept for `run`: no model is trained or chosen on them.
+    used = ~samples[OUT_OF_TIME].rows if OUT_OF_TIME in samples else np.ones(len(in_test), bool)
+    sampled, stands_for = 0 < most_rows < int(used.sum()), used.astype(float)
+    if sampled:
+        stands_for[used] = _stratified(split_keys.take(used), most_rows)
     loans, places = _in_memory(dataset, stands_for)
     in_test = in_test[places]
     if not (loans.take(in_test).has_both and loans.take(~in_test).has_both):
@@ -86,7 +89,7 @@ def draw_sample(dataset: Dataset, most_rows: int) -> ComparisonSample:
 
 def _stratified(split_keys: SplitKeys, size: int) -> Floats:
     """How many rows each row stands for, or 0. Rare bads are drawn at a higher rate, as precision rests on them."""
-    in_bad_unit = np.isin(split_keys.split_keys, split_keys.split_keys[split_keys.bad])
+    in_bad_unit = np.isin(split_keys.keys, split_keys.keys[split_keys.bad])
     bads = min(in_bad_unit.sum(), size * max(in_bad_unit.mean(), _LEAST_BAD_SHARE))
     stands_for = np.zeros(len(split_keys.bad))
     for stratum, wanted in ((in_bad_unit, bads), (~in_bad_unit, size - bads)):
@@ -101,7 +104,7 @@ def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     table = dataset.table.take(stands_for > 0)
     whole = sample(table, [*table.kinds, *filter(None, [dataset.settings.data.date])], len(table))
     draw, places = np.concatenate(list(table.each(attrgetter("draw")))), np.flatnonzero(stands_for)
-    order = np.lexsort([draw, dataset.split_keys.split_keys[places]])
+    order = np.lexsort([draw, dataset.split_keys.keys[places]])
     weight = whole.weights() * stands_for[places]
     unweighted = whole.weight is None and (weight == 1).all()
     ordered_weight = None if unweighted else weight[order]

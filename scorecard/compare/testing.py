@@ -106,9 +106,9 @@ def _paired_tests(
     aucs, card_aucs = ([fold["auc"] for fold in by_fold[each]] for each in (name, CARD))
     errors = [metrics.error_rate(labels.bad, each.declined, labels.weight) for each in (own, card)]
     return PairedTests(
-        delong(labels.bad, own.risk, card.risk, labels.weight, split_keys.split_keys),
+        delong(labels.bad, own.risk, card.risk, labels.weight, split_keys.keys),
         errors[0] - errors[1],
-        mcnemar(labels.bad, own.declined, card.declined, labels.weight, split_keys.split_keys),
+        mcnemar(labels.bad, own.declined, card.declined, labels.weight, split_keys.keys),
         corrected_t(aucs, card_aucs, 1 / (len(aucs) - 1)) if aucs else None,
     )
 

@@ -1,6 +1,7 @@
 """Every setting, its default and its allowed values. docs/config.md describes them."""
 
 import datetime as dt
+from collections import Counter
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -16,10 +17,14 @@ from scorecard.wording import listed, suggestion
 
 
 class ScreeningSettings(Frozen):
+    """How candidates are binned for IV, under `screening`."""
+
     bins: int = Field(10, ge=2, le=100)
 
 
 class Selection(Frozen):
+    """The limits on which features enter the card, under `selection`."""
+
     min_iv: float | None = Field(None, ge=0)
     max_features: int = Field(12, ge=1, le=100)
     max_correlation: float = Field(0.8, gt=0, le=1)
@@ -36,6 +41,8 @@ class Selection(Frozen):
 
 
 class Model(Frozen):
+    """How the card is binned and fitted, under `model`."""
+
     method: Method = "joint"
     trend: Trend = "auto"
     max_bins: int = Field(8, ge=2, le=32)
@@ -44,17 +51,23 @@ class Model(Frozen):
 
 
 class ScaleSettings(Frozen):
+    """How log-odds become points, under `scale`."""
+
     points: float = Field(600, ge=-1e5, le=1e5)
     odds: float = Field(50, gt=0)
     pdo: float = Field(20, ge=1, le=1000)
 
 
 class CostSettings(Frozen):
+    """What each kind of wrong decision costs, under `evaluation.costs`."""
+
     accept_bad: float = Field(gt=0)
     reject_good: float = Field(1, gt=0)
 
 
 class Evaluation(Frozen):
+    """How the card is tested, under `evaluation`."""
+
     test_share: float = Field(0.3, ge=0, le=0.9)
     test_from: dt.date | None = None
     period: Period | None = None
@@ -63,6 +76,12 @@ class Evaluation(Frozen):
     refits: int = Field(0, ge=0, le=1000)
     costs: CostSettings | None = None
 
+    @model_validator(mode="before")
+    @classmethod
+    def _share_beside_a_date(cls, given: Any) -> Any:
+        """With `test_from`, earlier rows are held out only if `test_share` asks for it."""
+        return {"test_share": 0} | given if isinstance(given, dict) and given.get("test_from") else given
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.folds == 1:
@@ -70,7 +89,17 @@ class Evaluation(Frozen):
         return self
 
 
+class Rejects(Frozen):
+    """Which applicants were declined, and how their outcomes are inferred, under `rejects`."""
+
+    where: str
+    method: Literal["fuzzy", "parcelling", "none"] = "fuzzy"
+    odds_factor: float = Field(2, ge=1, le=100)
+
+
 class Gates(Frozen):
+    """The limits that a run must meet, under `gates`."""
+
     min_gini: float | None = Field(None, ge=-1, le=1)
     max_gini_drop: float | None = Field(None, ge=0, le=2)
     max_psi: float | None = Field(None, ge=0)
@@ -78,11 +107,13 @@ class Gates(Frozen):
 
 
 class Fairness(Frozen):
+    """The columns that fair-lending rules apply to, under `fairness`."""
+
     age: str | None = None
 
 
 class Compare(Frozen):
-    """For `scorecard compare`, which checks the parameters' names, since that takes scikit-learn."""
+    """The models of `scorecard compare`, which checks the parameters' names, since that takes scikit-learn."""
 
     models: Names = tuple(TITLES)
     parameters: dict[str, dict[str, Annotated[Any, BeforeValidator(typed)]]] = {}
@@ -104,6 +135,8 @@ class Compare(Frozen):
 
 
 class Cluster(Frozen):
+    """The Dask cluster to use or start, under `dask`."""
+
     scheduler: str | None = None
     workers: int | None = Field(None, ge=1)
     memory: str = "auto"
@@ -111,6 +144,8 @@ class Cluster(Frozen):
 
 
 class Computing(Frozen):
+    """Where the work runs."""
+
     engine: Literal["local", "dask"] = "local"
     dask: Cluster = Cluster()
 
@@ -126,6 +161,9 @@ class Settings(Frozen):
 
     data: ReadOptions = ReadOptions()
     target: Target
+    derived: dict[str, str] = {}
+    exclusions: dict[str, str] = {}
+    rejects: Rejects | None = None
     features: dict[str, Feature] = {}
     screening: ScreeningSettings = ScreeningSettings()
     selection: Selection = Selection()
@@ -140,7 +178,8 @@ class Settings(Frozen):
     @property
     def role_columns(self) -> list[str]:
         """The columns that are read but are never candidates."""
-        return [self.target.column, *filter(None, (self.data.id, self.data.weight, self.data.date))]
+        data = self.data
+        return [self.target.column, *filter(None, (data.id, data.weight, data.date, data.sample))]
 
     @property
     def forced(self) -> tuple[str, ...]:
@@ -158,6 +197,37 @@ class Settings(Frozen):
     def feature(self, name: str) -> Feature:
         return self.features.get(name, _PLAIN)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _share_beside_a_column(cls, given: Any) -> Any:
+        """With `data.sample`, no rows are held out at random."""
+        if not (isinstance(given, dict) and isinstance(data := given.get("data"), dict) and data.get("sample")):
+            return given
+        evaluation = given.get("evaluation") or {}
+        return given | {"evaluation": {"test_share": 0} | evaluation} if isinstance(evaluation, dict) else given
+
+    @model_validator(mode="after")
+    def _check_samples(self) -> Self:
+        for key in ("test_from", "test_share"):
+            if self.data.sample and getattr(self.evaluation, key):
+                raise ValueError(f"data.sample and evaluation.{key} both choose the test rows; remove one")
+        return self
+
+    @model_validator(mode="after")
+    def _check_derived(self) -> Self:
+        if twins := [name for name, times in Counter(map(name_key, self.derived)).items() if times > 1]:
+            raise ValueError(f"derived has two features named {twins[0]}")
+        return self
+
+    @model_validator(mode="after")
+    def _check_rejects(self) -> Self:
+        if self.rejects and self.model.population_bad_rate:
+            raise ValueError(
+                "model.population_bad_rate doesn't say how many applicants each of the rejects stands for; "
+                "give the sampling weights in data.weight instead"
+            )
+        return self
+
     @model_validator(mode="after")
     def _check_accept(self) -> Self:
         for code in self.accept:
@@ -170,7 +240,7 @@ class Settings(Frozen):
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
         roles = [("target.column", self.target.column)]
-        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date")]
+        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date", "sample")]
         roles += [("data.ignore", name) for name in dict.fromkeys(self.data.ignore)]
         roles += [(f"features.{name}", name) for name in self.features]
         taken: dict[str, str] = {}
@@ -207,7 +277,7 @@ class Settings(Frozen):
 
     @model_validator(mode="after")
     def _check_gates(self) -> Self:
-        if self.evaluation.test_share == 0 and not self.evaluation.test_from:
+        if self.evaluation.test_share == 0 and not self.evaluation.test_from and not self.data.sample:
             for key in ("min_gini", "max_gini_drop", "max_psi"):
                 if getattr(self.gates, key) is not None:
                     raise ValueError(f"gates.{key} needs test rows, but evaluation.test_share is 0")

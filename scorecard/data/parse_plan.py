@@ -1,21 +1,25 @@
 """How each column of a file is to be parsed."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
 from scorecard.columns import Column
 from scorecard.config.settings import Settings
+from scorecard.data.formulas import Calculation, Formulas, as_input, read_by_rules
 from scorecard.data.parsing.arrow import is_number, is_text
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.dates import DateFormat, find_format, parse_dates
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers
 from scorecard.data.parsing.outcomes import with_good
+from scorecard.data.parsing.sample_names import parse_samples
 from scorecard.data.parsing.type_stats import Type, TypeStats
 from scorecard.data.sources.base import Batch, Source
+from scorecard.errors import DataError
 from scorecard.labels import name_key
-from scorecard.options import Target
+from scorecard.options import Kind, Target
 
 
 @dataclass(frozen=True)
@@ -31,8 +35,24 @@ class ParsePlan:
     target: Target
     date_format: DateFormat = DateFormat()
     ignored: tuple[str, ...] = ()
+    inputs: tuple[str, ...] = ()
+    """The columns that expressions read."""
+    formulas: Formulas = field(default_factory=Formulas)
+
+    @property
+    def derived_kinds(self) -> dict[str, Kind]:
+        """Of the derived features that are candidates. One under `data.ignore` is only a step toward others."""
+        ignored = set(map(name_key, self.settings.data.ignore))
+        return {name: each.kind for name, each in self.formulas.derived.items() if name_key(name) not in ignored}
+
+    def calculation(self, batch: Batch) -> Calculation:
+        return Calculation(self.formulas.derived, batch, self.number_format)
 
     def parse(self, batch: Batch, name: str) -> Column:
+        if name in self.formulas.derived:
+            return self.calculation(batch).derive(name)
+        if name == self.settings.data.sample:
+            return parse_samples(batch.column(name)).values
         if name == self.settings.data.date:
             return parse_dates(batch.column(name), self.date_format, self.number_format.missing).values
         if self.types.get(name) == "numeric":
@@ -58,6 +78,48 @@ class ParsePlan:
     def dated(self, days: set[str]) -> "ParsePlan":
         data = self.settings.data
         return replace(self, date_format=find_format(data.date, days, data.date_format)) if data.date else self
+
+    def with_formulas(self, source: Source, seen: Mapping[str, "InputStats"], *, settled: bool = True) -> "ParsePlan":
+        """A column that a rule reads is typed by all rows, so that the rule can't change the type that it needs.
+
+        Until the evidence is `settled`, dates whose order of day and month is unknown are left unread.
+        """
+        settings, inputs, empty = self.settings, {}, set()
+        data, of_rules = settings.data, read_by_rules(settings)
+        for name in self.inputs:
+            is_date = name_key(name) == name_key(data.date or "")
+            declared: Type | None = "date" if is_date else settings.feature(name).kind
+            as_candidate = None if name_key(name) in of_rules else self.types.get(name)
+            kind = declared or as_candidate or seen[name].type_stats.type(typed=source.typed)
+            if not declared and seen[name].type_stats.empty:
+                empty.add(name)
+            pattern = data.date_format if is_date else None
+            if kind == "date" and not pattern:
+                pattern = _date_pattern(name, seen[name].days, data.date_format, settled)
+            inputs[name] = as_input(name, kind, settings, pattern)
+        return replace(self, formulas=Formulas.of(settings, inputs, empty))
+
+
+@dataclass(frozen=True)
+class InputStats:
+    """What all rows say of a column that an expression reads: its type, and its distinct days if it holds dates."""
+
+    type_stats: TypeStats
+    days: set[str]
+
+    def __add__(self, other: "InputStats") -> "InputStats":
+        return InputStats(self.type_stats + other.type_stats, self.days | other.days)
+
+
+def _date_pattern(name: str, days: set[str], given: str | None, settled: bool) -> str | None:
+    """None for 2024-12-31. `data.date_format` settles only what the column itself leaves open."""
+    try:
+        found = find_format(name, days, None)
+    except DataError:
+        if settled and not given:
+            raise
+        return given
+    return None if found == DateFormat() else found.pattern
 
 
 def candidate_names(source: Source, settings: Settings) -> list[str]:

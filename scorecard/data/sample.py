@@ -8,6 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
+from scorecard.data.hashing import mix
 from scorecard.data.parsing.categories import join_texts
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
@@ -57,6 +58,12 @@ def _moments(chunk: Chunk) -> Floats:
 
 def drawn(draw: Ints, rate: float | Floats) -> Mask:
     return draw < rate * 2.0**32
+
+
+def random_ranks(table: Table, salt: int) -> Floats:
+    """Each row's place in a random order, from 0 to 1."""
+    draws = np.concatenate(list(table.each(attrgetter("draw")))).astype(np.uint64)
+    return (np.argsort(np.argsort(mix(draws, salt))) + 0.5) / max(len(draws), 1)
 
 
 def sample(table: Table, names: Sequence[str], rows: int) -> Chunk:

@@ -11,17 +11,21 @@ import pyarrow as pa
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data import schema
+from scorecard.data.formulas import parse_input
 from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers, numbers_the_rows
-from scorecard.data.parse_plan import ParsePlan, guess_type
+from scorecard.data.parse_plan import InputStats, ParsePlan, guess_type
 from scorecard.data.parsing.arrow import is_date
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.dates import distinct_days, parse_dates
 from scorecard.data.parsing.numbers import NumberFormat, Numbers, parse_numbers
 from scorecard.data.parsing.outcomes import read_outcomes
+from scorecard.data.parsing.sample_names import parse_samples
 from scorecard.data.parsing.type_stats import TypeStats, of_categories, of_dates, of_numbers
 from scorecard.data.sources.base import Batch
 from scorecard.data.table import Chunk
+from scorecard.data.waterfall import Rows, Waterfall
 from scorecard.engines.local import total
+from scorecard.labels import name_key
 
 BLANK, INDETERMINATE, WEIGHTLESS = "blank outcome", "indeterminate outcome", "zero weight"
 
@@ -40,56 +44,130 @@ class Keys(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ScanResult:
-    """What a scan learned of its rows. The results of batches add up to that of the file."""
+class RowKeys:
+    """What the split needs to know of the loans, or of the rejects, batch by batch."""
 
-    type_stats: dict[str, TypeStats]
-    outcomes: Counter[str]
-    left_out: dict[str, int]
-    failures: schema.Failures
-    days: set[str]
     keys: list[Keys]
     constants: list[dict[str, int]]
     """For each batch that has rows, the hash of each column that is constant in it."""
 
+    def __add__(self, other: "RowKeys") -> "RowKeys":
+        return RowKeys(self.keys + other.keys, self.constants + other.constants)
+
+    @property
+    def sizes(self) -> list[int]:
+        return [len(keys.bad) for keys in self.keys]
+
+
+@dataclass(frozen=True)
+class ScanResult:
+    """What a scan learned of its rows. The results of batches add up to that of the file."""
+
+    type_stats: dict[str, TypeStats]
+    inputs: dict[str, InputStats]
+    outcomes: Counter[str]
+    waterfall: Waterfall
+    failures: schema.Failures
+    days: set[str]
+    loans: RowKeys
+    rejects: RowKeys
+
     def __add__(self, other: "ScanResult") -> "ScanResult":
         return ScanResult(
             total([self.type_stats, other.type_stats]),
+            total([self.inputs, other.inputs]),
             self.outcomes + other.outcomes,
-            total([self.left_out, other.left_out]),
+            self.waterfall + other.waterfall,
             total([self.failures, other.failures]),
             self.days | other.days,
-            self.keys + other.keys,
-            self.constants + other.constants,
+            self.loans + other.loans,
+            self.rejects + other.rejects,
         )
 
 
-def scan(batch: Batch, plan: ParsePlan, *, keep: bool, check: bool = True) -> tuple[Chunk, ScanResult]:
-    """With `keep` the chunk holds its parsed columns; without, it parses a column when it is asked for one."""
-    settings = plan.settings
-    outcomes = read_outcomes(batch.column(plan.target.column), plan.target, plan.number_format.missing)
-    other = ~(outcomes.bad | outcomes.good | outcomes.blank)
-    left_out = {BLANK: int(outcomes.blank.sum()), INDETERMINATE: int(other.sum()) if settings.target.good else 0}
-    used = outcomes.bad | outcomes.good | (other & (not settings.target.good))
-    batch, bad, other = batch.take(np.flatnonzero(used)), outcomes.bad[used], other[used]
+class Scanned(NamedTuple):
+    """A batch's loans, its rejects if the config names any, and what was learned of both."""
 
-    reader = _Reader(batch, plan, keep)
-    reader.check(plan.target.column, schema.outcome_column(), np.where(other, np.nan, bad), np.flatnonzero(other))
-    reader.hashes.add(plan.target.column, hash_numbers(plan.target.column, bad.astype(float)), content=False)
-    for name in plan.types:
-        reader.read_feature(name)
-    for name in plan.ignored:
-        reader.hash_ignored(name)
-    weight, ids, days = reader.read_weight(), reader.read_id(), reader.read_date()
-    failures = schema.validate(batch, reader.rules, reader.checked, reader.strays) if check else {}
+    loans: Chunk
+    rejects: Chunk | None
+    found: ScanResult
 
-    chunk = Chunk(reader.kept.__getitem__ if keep else partial(plan.parse, batch), bad, weight)
-    keys = Keys(reader.hashes.whole, reader.hashes.content, bad, ids, weight)
-    if weight is not None and (weightless := weight == 0).any():
-        left_out[WEIGHTLESS] = int(weightless.sum())
-        chunk, keys = chunk.take(~weightless), keys.take(~weightless)
-    constants = [reader.hashes.constants] if len(batch) else []
-    return chunk, ScanResult(reader.type_stats, outcomes.found, left_out, failures, days, [keys], constants)
+
+def scan(batch: Batch, plan: ParsePlan, *, keep: bool, check: bool = True) -> Scanned:
+    """With `keep` a chunk holds its parsed columns; without, it parses a column when it is asked for one."""
+    target, missing = plan.target, plan.number_format.missing
+    outcomes = read_outcomes(batch.column(target.column), target, missing)
+
+    def counted(rows: Mask) -> Rows:
+        return Rows(int(rows.sum()), int((rows & outcomes.good).sum()), int((rows & outcomes.bad).sum()))
+
+    excluded, rejected, booked = _apply_rules(batch, plan)
+    other = booked & ~(outcomes.bad | outcomes.good | outcomes.blank)
+    indeterminate = other & bool(plan.settings.target.good)
+    used = booked & ~outcomes.blank & ~indeterminate
+    loans = _Reader(batch.take(np.flatnonzero(used)), plan, keep).read(outcomes.bad[used], other[used], check)
+    parts, rejects = [loans], None
+    if plan.settings.rejects:
+        no_outcome = np.zeros(int(rejected.sum()), bool)
+        rejects = _Reader(batch.take(np.flatnonzero(rejected)), plan, keep).read(no_outcome, no_outcome, check)
+        parts.append(rejects)
+
+    weightless = np.zeros(len(batch), bool)
+    for rows, part in zip((used, rejected), parts, strict=False):
+        weightless[rows] = part.weightless
+    left_out = {BLANK: booked & outcomes.blank, INDETERMINATE: indeterminate, WEIGHTLESS: weightless}
+    waterfall = Waterfall(
+        counted(np.ones(len(batch), bool)),
+        {name: counted(rows) for name, rows in excluded.items()},
+        counted(rejected & ~weightless),
+        {reason: counted(rows) for reason, rows in left_out.items()},
+    )
+    # Only booked loans may decide which outcome is good.
+    of_booked = outcomes if booked.all() else read_outcomes(batch.column(target.column).filter(booked), target, missing)
+    found = ScanResult(
+        total(part.type_stats for part in parts),
+        {name: _input_stats(batch.column(name), name, plan) for name in plan.inputs},
+        of_booked.found,
+        waterfall,
+        total(part.failures for part in parts),
+        set().union(*(part.days for part in parts)),
+        loans.keys,
+        rejects.keys if rejects else RowKeys([], []),
+    )
+    return Scanned(loans.chunk, rejects.chunk if rejects else None, found)
+
+
+def _apply_rules(batch: Batch, plan: ParsePlan) -> tuple[dict[str, Mask], Mask, Mask]:
+    """The rows that each exclusion is the first to take; of the others, the rejects and the booked loans."""
+    calculation, left, excluded = plan.calculation(batch), np.ones(len(batch), bool), {}
+    for name, rule in plan.formulas.exclusions.items():
+        excluded[name] = left & calculation.holds(rule)
+        left &= ~excluded[name]
+    rejected = left & (calculation.holds(plan.formulas.rejects) if plan.formulas.rejects else False)
+    return excluded, rejected, left & ~rejected
+
+
+def _input_stats(raw: pa.Array, name: str, plan: ParsePlan) -> InputStats:
+    number_format, known = plan.number_format, plan.formulas.inputs.get(name)
+    if is_date(raw.type):
+        return InputStats(of_dates(raw), set())
+    if guess_type(raw) == "numeric":
+        stats = _numeric_stats(raw, parse_numbers(raw, number_format), number_format)
+    else:
+        stats = of_categories(raw, parse_categories(raw, number_format.missing), number_format)
+    has_dates = stats.dates or (known and known.kind == "date")
+    return InputStats(stats, distinct_days(raw, number_format.missing) if has_dates else set())
+
+
+class _Part(NamedTuple):
+    """The loans or the rejects of a batch, read. `chunk` and `keys` leave out the rows that are `weightless`."""
+
+    chunk: Chunk
+    keys: RowKeys
+    weightless: Mask
+    type_stats: dict[str, TypeStats]
+    failures: schema.Failures
+    days: set[str]
 
 
 def _numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat) -> TypeStats:
@@ -112,6 +190,29 @@ class _Reader:
         self.checked: dict[str, Column] = {}
         self.strays: dict[str, Ints] = {}
         self.type_stats: dict[str, TypeStats] = {}
+
+    def read(self, bad: Mask, other: Mask, check: bool) -> _Part:
+        """`other` marks the rows whose outcome is neither bad nor good."""
+        batch, plan, target = self.batch, self.plan, self.plan.target.column
+        self.check(target, schema.outcome_column(), np.where(other, np.nan, bad), np.flatnonzero(other))
+        self.hashes.add(target, hash_numbers(target, bad.astype(float)), content=False)
+        for name in plan.types:
+            self.read_feature(name)
+        for name in plan.ignored:
+            self.hash_ignored(name)
+        weight, ids, days = self.read_weight(), self.read_id(), self.read_date()
+        self.read_sample()
+        self.check_inputs()
+        self.read_derived()
+        failures = schema.validate(self._with_derived(), self.rules, self.checked, self.strays) if check else {}
+
+        chunk = Chunk(self.kept.__getitem__ if self.keep else partial(plan.parse, batch), bad, weight)
+        keys = Keys(self.hashes.whole, self.hashes.content, bad, ids, weight)
+        weightless = np.zeros(len(bad), bool) if weight is None else weight == 0
+        if weightless.any():
+            chunk, keys = chunk.take(~weightless), keys.take(~weightless)
+        constants = [self.hashes.constants] if len(batch) else []
+        return _Part(chunk, RowKeys([keys], constants), weightless, self.type_stats, failures, days)
 
     def check(self, name: str, rules: pandera.Column, column: Column, strays: Ints) -> None:
         self.rules[name], self.checked[name], self.strays[name] = rules, column, strays
@@ -141,6 +242,47 @@ class _Reader:
         self.type_stats[name] = of_categories(raw, text, number_format)
         if self.plan.types[name] == "categorical":
             self._add_feature(name, text, np.empty(0, int))
+
+    def check_inputs(self) -> None:
+        """A value that an expression can't read is refused, also in a column that is no candidate."""
+        roles = {name_key(name) for name in (self.plan.target.column, self.data.weight, self.data.date) if name}
+        for name, column in self.plan.formulas.inputs.items():
+            if name_key(name) in roles or self.plan.types.get(name) == column.kind == "numeric":
+                continue
+            parsed = parse_input(self.batch.column(name), column, self.plan.number_format)
+            if isinstance(parsed, Text):
+                continue
+            if len(parsed.strays):
+                rules = schema.date_column() if column.kind == "date" else schema.feature_column(None, None, ())
+                self.check(name, rules, parsed.values, parsed.strays)
+            stats = TypeStats(percents=len(parsed.percents), decimal_hints=parsed.decimal_hints)
+            self.type_stats.setdefault(name, stats)
+
+    def read_derived(self) -> None:
+        """They have no part in the split, so adding one moves no row to the other side."""
+        calculation = self.plan.calculation(self.batch)
+        for name in self.plan.derived_kinds:
+            self._add_feature(name, calculation.derive(name), np.empty(0, int))
+
+    def _with_derived(self) -> Batch:
+        """The batch with the derived features that are to be checked, so that a message can quote their values."""
+        batch, derived = self.batch, self.plan.formulas.derived
+        made = {
+            name_key(name): column.decode() if isinstance(column, Text) else pa.array(column)
+            for name, column in self.checked.items()
+            if name in derived
+        }
+        if not made:
+            return batch
+        places = batch.places if batch.rows is None else np.asarray(batch.places)[batch.rows]
+        return Batch(lambda key: made[key] if key in made else batch.column(key), places, batch.where)
+
+    def read_sample(self) -> None:
+        if name := self.data.sample:
+            places = parse_samples(self.batch.column(name))
+            self.check(name, schema.sample_column(), places.values, places.strays)
+            if self.keep:
+                self.kept[name] = places.values
 
     def hash_ignored(self, name: str) -> None:
         """Such a column is read for the split alone, which must not change when it is ignored."""

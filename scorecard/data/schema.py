@@ -26,7 +26,9 @@ NOT_A_NUMBER = "is not a number"
 NOT_A_DATE = "is not a date"
 NOT_A_WEIGHT = "is not a weight of 0 or more"
 OTHER_OUTCOME = "is neither bad nor good"
+NOT_A_SAMPLE = "is not train, test or out_of_time"
 ADVICE = {
+    NOT_A_SAMPLE: "Give every row its sample, or leave the others out under exclusions.",
     NOT_A_WEIGHT: "Give every row a weight; 0 leaves a row out.",
     NOT_A_DATE: 'Mend the values, or set data.date_format, such as "%d/%m/%Y".',
 }
@@ -88,6 +90,10 @@ def outcome_column() -> pandera.Column:
 def weight_column() -> pandera.Column:
     check = pandera.Check.in_range(0, np.inf, include_max=False, error=NOT_A_WEIGHT)
     return pandera.Column(float, check, metadata={"unparsed": NOT_A_WEIGHT, "blank": NOT_A_WEIGHT})
+
+
+def sample_column() -> pandera.Column:
+    return pandera.Column(float, metadata={"unparsed": NOT_A_SAMPLE})
 
 
 def date_column(*, required: bool = False) -> pandera.Column:

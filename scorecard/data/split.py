@@ -17,35 +17,35 @@ CLUSTERS = 2_000
 class SplitKeys:
     """Each row's key: a random number that it shares with its copies and the other rows of its id, and no others."""
 
-    split_keys: Hashes
+    keys: Hashes
     bad: Mask
     grouped: bool
 
     def take(self, rows: Mask | Ints) -> "SplitKeys":
-        return SplitKeys(self.split_keys[rows], self.bad[rows], self.grouped)
+        return SplitKeys(self.keys[rows], self.bad[rows], self.grouped)
 
     def units(self) -> tuple[int, int]:
         """How many good units there are, and how many bad."""
-        good, bad = (len(_distinct(self.split_keys[stratum])) for stratum in (~self._in_bad_unit, self._in_bad_unit))
+        good, bad = (len(_distinct(self.keys[stratum])) for stratum in (~self._in_bad_unit, self._in_bad_unit))
         return good, bad
 
     def fingerprint(self) -> str:
         """The same for the same rows in any order, and almost surely different for any others."""
-        return f"{int(mix(self.split_keys).sum()):016x}"
+        return f"{int(mix(self.keys).sum()):016x}"
 
     def clusters(self) -> Ints | None:
         """Each row's cluster, or None where every row stands alone."""
-        return (self.split_keys % np.uint64(CLUSTERS)).astype(np.int32) if self.grouped else None
+        return (self.keys % np.uint64(CLUSTERS)).astype(np.int32) if self.grouped else None
 
     def holdout(self, share: float, salt: int = 0) -> Mask:
         """That share of the bad units and of the good ones. A unit is an id, and is bad if any of its rows is."""
-        split_keys = mix(self.split_keys, salt) if salt else self.split_keys
-        held = np.zeros(len(split_keys), bool)
+        keys = mix(self.keys, salt) if salt else self.keys
+        held = np.zeros(len(keys), bool)
         for stratum in (self._in_bad_unit, ~self._in_bad_unit):
-            units = _distinct(split_keys[stratum]) if self.grouped else split_keys[stratum]
+            units = _distinct(keys[stratum]) if self.grouped else keys[stratum]
             if size := round(share * len(units)):
                 units.partition(size - 1)
-                held |= stratum & (split_keys <= units[size - 1])
+                held |= stratum & (keys <= units[size - 1])
         return held
 
     def folds(self, count: int) -> Ints:
@@ -65,12 +65,12 @@ class SplitKeys:
     def _in_bad_unit(self) -> Mask:
         if not self.grouped or not self.bad.any():
             return self.bad
-        bad_keys = _distinct(self.split_keys[self.bad])
-        return bad_keys.take(np.searchsorted(bad_keys, self.split_keys), mode="clip") == self.split_keys
+        bad_keys = _distinct(self.keys[self.bad])
+        return bad_keys.take(np.searchsorted(bad_keys, self.keys), mode="clip") == self.keys
 
     def _unit_numbers(self, salt: int) -> Ints:
         """The good units in random order, then the bad ones."""
-        keys = (mix(self.split_keys, salt) >> np.uint64(1)) | (self._in_bad_unit.astype(np.uint64) << np.uint64(63))
+        keys = (mix(self.keys, salt) >> np.uint64(1)) | (self._in_bad_unit.astype(np.uint64) << np.uint64(63))
         return np.unique(keys, return_inverse=True)[1]
 
 

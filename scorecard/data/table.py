@@ -8,6 +8,7 @@ import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask
 from scorecard.engines.local import Engine, total
+from scorecard.expressions.expression import Derived
 from scorecard.options import Kind
 
 T = TypeVar("T")
@@ -50,13 +51,17 @@ class Chunk:
 class Table:
     """The loans with a known outcome, parsed and held in chunks.
 
-    `kinds` names the candidate features. Chunks can also read the id and date columns.
+    `kinds` names the candidate features. Chunks can also read the id and date columns. `rejects` are the applicants
+    who were declined, if the config names them. Their `bad` means nothing, and `take` leaves them out.
     """
 
     engine: Engine
     chunks: list[Any]
     sizes: list[int]
     kinds: dict[str, Kind]
+    rejects: "Table | None" = None
+    derived: tuple[Derived, ...] = ()
+    """How the derived features among the candidates are made. Chunks read them by name, like any other."""
 
     def __len__(self) -> int:
         return sum(self.sizes)
@@ -74,4 +79,4 @@ class Table:
     def take(self, times: Mask | Ints) -> "Table":
         parts = self.per_chunk(times)
         chunks = self.engine.hold(Chunk.take, self.chunks, parts)
-        return replace(self, chunks=chunks, sizes=[int(part.sum()) for part in parts])
+        return replace(self, chunks=chunks, sizes=[int(part.sum()) for part in parts], rejects=None)

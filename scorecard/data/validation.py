@@ -1,7 +1,7 @@
 """Whether a scanned file can be used, and what its reader should know about it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from scorecard.config.features import Feature
 from scorecard.config.settings import Settings
@@ -11,6 +11,7 @@ from scorecard.data.parsing.numbers import refuse_ambiguous
 from scorecard.data.parsing.outcomes import describe, outcome_key
 from scorecard.data.scan import ScanResult
 from scorecard.data.sources.base import Source
+from scorecard.data.waterfall import Waterfall
 from scorecard.errors import ConfigError
 from scorecard.findings import Finding
 from scorecard.labels import name_key
@@ -56,6 +57,8 @@ def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
     if plan.number_format.decimal is None:
         numeric = [name for name in found.type_stats if plan.types.get(name, "numeric") == "numeric"]
         refuse_ambiguous(source.title, {name: found.type_stats[name].decimal_hints for name in numeric})
+    if plan.formulas.problem:
+        raise ConfigError(plan.formulas.problem)
     values = f"The values found are {describe(found.outcomes)}."
     advice = schema.ADVICE | {
         schema.NOT_A_NUMBER: "Mend the values, list those that mean no value under data.missing, "
@@ -73,7 +76,7 @@ def _absent(source: Source, plan: ParsePlan) -> list[str]:
     problems = [
         f"{name}: the config names this column, but the file has none.{suggestion(name, source.names)}"
         for name in named
-        if name not in source
+        if name not in source and name_key(name) not in map(name_key, settings.derived)
     ]
     dates = {name_key(name) for name, kind in plan.types.items() if kind == "date"}
     forced = [name for name in settings.selection.force if name_key(name) in dates]
@@ -82,20 +85,42 @@ def _absent(source: Source, plan: ParsePlan) -> list[str]:
 
 
 def _absent_class(plan: ParsePlan, found: ScanResult, values: str) -> list[str]:
-    rows, bads = sum(len(keys.bad) for keys in found.keys), sum(int(keys.bad.sum()) for keys in found.keys)
+    rows, bads = sum(len(keys.bad) for keys in found.loans.keys), sum(int(keys.bad.sum()) for keys in found.loans.keys)
     if 0 < bads < rows:
         return []
     wanted = f"bad ({listed(plan.target.bad)})" if not bads else "good"
+    taken = {f"exclusions.{name}": each.rows for name, each in found.waterfall.exclusions.items()}
+    if taken := {
+        rule: rows for rule, rows in (taken | {"rejects.where": found.waterfall.rejects.rows}).items() if rows
+    }:
+        values += f" That is after {listed(f'{rule} took {rows:,}' for rule, rows in taken.items())}."
     return [
         f"{plan.target.column}: no usable row is {wanted}, and a card needs both classes. {values} "
         "Check target.bad and target.good."
     ]
 
 
+def check_derived(plan: ParsePlan) -> None:
+    for name, kind in plan.derived_kinds.items():
+        if (declared := plan.settings.feature(name).kind) not in (None, kind):
+            raise ConfigError(f"features.{name} is set as {declared}, but derived.{name} gives a {kind} value.")
+
+
+def _rule_findings(settings: Settings, waterfall: Waterfall) -> Iterator[Finding]:
+    for name, taken in waterfall.exclusions.items():
+        if not taken.rows:
+            yield Finding("excludes_nothing", f"exclusions.{name} takes out no row: {settings.exclusions[name]}.")
+    if settings.rejects and not waterfall.rejects.rows:
+        yield Finding("no_rejects", f"No row is a reject: {settings.rejects.where}.")
+    if known := waterfall.rejects.good + waterfall.rejects.bad:
+        yield Finding("rejects_with_outcomes", f"The outcome of {counted(known, 'reject')} is filled in, and not used.")
+
+
 def data_findings(plan: ParsePlan, found: ScanResult, left_out: Mapping[str, int], copies: int) -> list[Finding]:
     findings = [
         Finding("rows_left_out", f"{counted(rows, 'row')} left out: {reason}.") for reason, rows in left_out.items()
     ]
+    findings += _rule_findings(plan.settings, found.waterfall)
     if copies:
         text = (
             f"The file has {counted(copies, 'row')} identical to another, ids and dates aside. Copies stay on one side "

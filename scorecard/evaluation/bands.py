@@ -28,7 +28,7 @@ class ScoreBands:
     def of(cls, card: Card) -> "ScoreBands":
         scores, weight = np.array(card.baseline.scores), card.baseline.population
         cuts = quantile_cuts(Distribution.of(scores.astype(float), weight), _BANDS)
-        bins = Bins(kind="numeric", cuts=cuts)
+        bins = Bins(kind="numeric", cuts=cuts).named_for(scores.astype(float), {})
         return cls(bins, _add_up(bins, scores, weight))
 
     @property

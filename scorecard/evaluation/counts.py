@@ -135,10 +135,19 @@ def count_table(scorer: Scorer, table: Table, date: str | None = None) -> dict[i
     return table.total(partial(_count_chunk, scorer=scorer, date=date))
 
 
-def _count_chunk(chunk: Chunk, scorer: Scorer, date: str | None) -> dict[int, BinAndScoreCounts]:
+def count_rejects(scorer: Scorer, table: Table, date: str | None = None) -> dict[int, BinAndScoreCounts]:
+    return table.rejects.total(partial(_count_chunk, scorer=scorer, date=date, known=False)) if table.rejects else {}
+
+
+def count_applicants(scorer: Scorer, table: Table) -> BinAndScoreCounts:
+    """A table's loans and rejects together, as a card's baseline counts them."""
+    return total([*count_table(scorer, table).values(), *count_rejects(scorer, table).values()])
+
+
+def _count_chunk(chunk: Chunk, scorer: Scorer, date: str | None, known: bool = True) -> dict[int, BinAndScoreCounts]:
     codes = scorer.code_parsed(chunk.column)
     rare = _rare_rows(scorer, codes, chunk.column)
-    rows = Observed(codes, chunk.bad, np.ones(len(chunk), bool), chunk.weight, rare)
+    rows = Observed(codes, chunk.bad, np.full(len(chunk), known), chunk.weight, rare)
     return count_by_month(scorer, rows, np.asarray(chunk.column(date)) if date else None)
 
 

@@ -14,13 +14,15 @@ _ROWS = 40
 
 def cutoff_table(card: Card, counts: ScoreCounts, cutoffs: Ints | None = None) -> pd.DataFrame:
     """Unless they are given: round cut-offs over the range of scores, and the card's own."""
-    by_threshold = counts.by_score()
-    low, high = int(-by_threshold.risk[0]), int(-by_threshold.risk[-1])
+    by_threshold, of_all = counts.by_score(), counts.applicants.by_score()
+    low, high = int(-of_all.risk[0]), int(-of_all.risk[-1])
     step = next(size * 10**power for power in range(9) for size in (1, 2, 5) if size * 10**power * _ROWS >= high - low)
     if cutoffs is None:
         cutoffs = np.union1d(np.arange(low // step, high // step + 2) * step, [card.cutoff])
     figures = decision_figures(confusion_at(by_threshold, cutoffs), card)
+    if counts.rejects:
+        figures["approval_rate"] = counts.approval_rate(cutoffs)
     # With no one approved, or no one declined, these have no value; 0 would draw a false cliff.
-    figures["approved_bad_rate"][cutoffs > high] = np.nan
-    figures["precision"][cutoffs <= low] = np.nan
+    figures["approved_bad_rate"][cutoffs > -by_threshold.risk[-1]] = np.nan
+    figures["precision"][cutoffs <= -by_threshold.risk[0]] = np.nan
     return pd.DataFrame({"cutoff": cutoffs, "pd": default_probability(card.scale, cutoffs), **figures})

@@ -10,6 +10,8 @@ from scorecard.wording import listed
 
 @dataclass(frozen=True)
 class Gate:
+    """A limit from the config, the figure that it applies to, and whether the run met it."""
+
     name: str
     measure: str
     value: float
@@ -32,11 +34,12 @@ def check_gates(run: HoldoutResult) -> list[Gate]:
 
 
 def _measures(run: HoldoutResult) -> Iterator[tuple[str, str, float]]:
-    if run.test:
-        gini = run.test.performance.figures["gini"]
-        yield "min_gini", "test Gini", gini
-        yield "max_gini_drop", "the fall in Gini from train to test", run.train.figures["gini"] - gini
-        assert run.test.drift.score
-        yield "max_psi", "the score's PSI from train to test", run.test.drift.score.psi
+    """Each gate goes by the held-out sample that does worse on it."""
+    if run.held_out:
+        gini, side = min((each.performance.figures["gini"], side) for side, each in run.held_out.items())
+        yield "min_gini", f"{side} Gini", gini
+        yield "max_gini_drop", f"the fall in Gini from train to {side}", run.train.figures["gini"] - gini
+        psi, side = max((each.drift.shifts[0].psi, side) for side, each in run.held_out.items())
+        yield "max_psi", f"the score's PSI from train to {side}", psi
     names = unaccepted_suspicious(run)
     yield "max_suspicious", f"the number of unaccepted suspicious features ({listed(names) or 'none'})", len(names)

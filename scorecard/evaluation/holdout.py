@@ -1,22 +1,20 @@
 """The main job on a loaded table: split, screen, fit, and evaluate on the hold-out."""
 
-import datetime as dt
 from dataclasses import dataclass
-from functools import cached_property, partial
-
-import numpy as np
+from functools import cached_property
 
 from scorecard.card.card import Card
 from scorecard.columns import Mask
 from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset
-from scorecard.data.table import Chunk, Table
+from scorecard.data.parsing.dates import choose_period
+from scorecard.data.table import Table
+from scorecard.data.train_test import OUT_OF_TIME, TEST, TITLES, TRAIN, Sample, draw_samples
 from scorecard.engines.local import total
-from scorecard.errors import DataError
 from scorecard.evaluation.bands import Calibration, calibrate
-from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_table
+from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_rejects, count_table
 from scorecard.evaluation.drift import Drift, measure_drift
-from scorecard.evaluation.performance import Performance, measure, score_counts
+from scorecard.evaluation.performance import Performance, measure, score_counts, with_rejects
 from scorecard.evaluation.resampling import Progress
 from scorecard.fitting.build import FitResult, build_card
 from scorecard.fitting.score_counts import ScoreCounts
@@ -25,6 +23,8 @@ from scorecard.screening.screen import Screening, screen_table
 
 @dataclass(frozen=True)
 class HoldoutFigures:
+    """A card's figures on held-out rows. `row_counts` are of the loans; `drift` covers their rejects too."""
+
     row_counts: BinAndScoreCounts
     performance: Performance
     drift: Drift
@@ -35,15 +35,17 @@ class HoldoutResult:
     """A card with its figures on the training and the test rows.
 
     `test` is None where the config asks for no test rows; `calibration` is then on the training rows.
+    `out_of_time` is None unless there are test rows besides: out-of-time rows alone are the test rows.
     """
 
     dataset: Dataset
-    in_test: Mask
+    samples: dict[str, Sample]
     screening: Screening
     fit_result: FitResult
     card: Card
     train: Performance
     test: HoldoutFigures | None
+    out_of_time: HoldoutFigures | None
     calibration: Calibration
     monthly: dict[int, BinAndScoreCounts]
 
@@ -51,14 +53,33 @@ class HoldoutResult:
     def settings(self) -> Settings:
         return self.dataset.settings
 
+    @property
+    def in_test(self) -> Mask:
+        """The rows that were kept out of training, whether in time or out of it."""
+        return ~self.samples[TRAIN].rows
+
+    @property
+    def tables(self) -> dict[str, Table]:
+        return {name: sample.table for name, sample in self.samples.items()}
+
+    @property
+    def held_out(self) -> dict[str, HoldoutFigures]:
+        """By each sample's name in a sentence."""
+        return {TITLES[name]: each for name, each in ((TEST, self.test), (OUT_OF_TIME, self.out_of_time)) if each}
+
     @cached_property
     def periods(self) -> dict[str, BinAndScoreCounts]:
         return by_period(self.monthly, self.settings.evaluation.period) if self.monthly else {}
 
     @cached_property
     def period_drift(self) -> dict[str, Drift]:
-        bad_factor = self.card.baseline.bad_factor
-        return {name: measure_drift(self.card, counts, bad_factor) for name, counts in self.periods.items()}
+        """Of all applicants, as the baseline is, in each of `periods`."""
+        if not self.monthly:
+            return {}
+        card, settings = self.card, self.settings
+        monthly = total([self.monthly, count_rejects(card.scorer, self.dataset.table, settings.data.date)])
+        applicants = by_period(monthly, choose_period(list(self.monthly), settings.evaluation.period))
+        return {name: measure_drift(card, applicants[name], card.baseline.bad_factor) for name in self.periods}
 
     @property
     def judged(self) -> tuple[str, Performance]:
@@ -67,70 +88,42 @@ class HoldoutResult:
 
 
 def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = True) -> HoldoutResult:
-    settings, in_test = dataset.settings, holdout_rows(dataset)
-    train_table, test_table = dataset.table, None
-    if in_test.any():
-        train_table, test_table = dataset.table.take(~in_test), dataset.table.take(in_test)
+    settings, samples = dataset.settings, draw_samples(dataset)
+    tables = {name: sample.table for name, sample in samples.items()}
     progress(f"Screening {len(dataset.table.kinds):,} features")
-    screening = screen_table(train_table, test_table, settings, sensitivity=sensitivity)
+    screening = screen_table(tables[TRAIN], tables.get(TEST), settings, sensitivity=sensitivity)
     progress("Fitting the card")
-    fit_result = build_card(train_table, screening, settings)
+    fit_result = build_card(tables[TRAIN], screening, settings)
     progress("Evaluating the card")
     card, factor, date = fit_result.card, fit_result.card.baseline.bad_factor, settings.data.date
 
-    def measured(counts: ScoreCounts, table: Table, rows: Mask) -> Performance:
+    def measured(counts: ScoreCounts, sample: Sample) -> Performance:
         if dataset.split_keys.grouped:
-            counts = score_counts(card.scorer, table, dataset.split_keys.take(rows).clusters())
-        return measure(card, counts.reweighted(factor), resamples=settings.evaluation.bootstrap, seed=settings.seed)
+            counts = score_counts(card.scorer, sample.table, dataset.split_keys.take(sample.rows).clusters())
+        counts = with_rejects(counts.reweighted(factor), card.scorer, sample.table)
+        return measure(card, counts, resamples=settings.evaluation.bootstrap, seed=settings.seed)
 
-    train, test, monthly = measured(fit_result.scores, train_table, ~in_test), None, {}
-    if test_table is not None:
-        monthly = count_table(card.scorer, test_table, date)
-        row_counts = total(monthly.values())
-        test = HoldoutFigures(
-            row_counts, measured(row_counts.outcomes, test_table, in_test), measure_drift(card, row_counts, factor)
+    train, held_out = measured(fit_result.scores, samples[TRAIN]), {}
+    monthly = count_table(card.scorer, tables[TRAIN], date) if date else {}
+    for name in (name for name in samples if name != TRAIN):
+        by_month = count_table(card.scorer, tables[name], date)
+        row_counts, monthly = total(by_month.values()), total([by_month, monthly])
+        applicants = total([row_counts, *count_rejects(card.scorer, tables[name]).values()])
+        held_out[name] = HoldoutFigures(
+            row_counts, measured(row_counts.outcomes, samples[name]), measure_drift(card, applicants, factor)
         )
+    if test := held_out.get(TEST):
         baseline = card.baseline.model_copy(update={"test_gini": round(test.performance.figures["gini"], 8)})
         card = card.model_copy(update={"baseline": baseline})
-    if date:
-        monthly = total([monthly, count_table(card.scorer, train_table, date)])
     return HoldoutResult(
         dataset,
-        in_test,
+        samples,
         screening,
         fit_result,
         card,
         train,
         test,
+        held_out.get(OUT_OF_TIME),
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
         monthly if date else {},
     )
-
-
-def holdout_rows(dataset: Dataset) -> Mask:
-    """The rows dated on or after `test_from` if that is set, and otherwise a stratified share."""
-    evaluation, date = dataset.settings.evaluation, dataset.settings.data.date
-    if evaluation.test_from and date:
-        in_test = np.concatenate(
-            list(dataset.table.each(partial(_dated_from, column=date, start=evaluation.test_from)))
-        )
-        setting = f"evaluation.test_from ({evaluation.test_from})"
-    elif evaluation.test_share:
-        in_test, setting = (
-            dataset.split_keys.holdout(evaluation.test_share),
-            f"evaluation.test_share ({evaluation.test_share})",
-        )
-    else:
-        return np.zeros(len(dataset.table), bool)
-    for side, rows in (("training", ~in_test), ("test", in_test)):
-        bads, count = int(dataset.split_keys.bad[rows].sum()), int(rows.sum())
-        if not 0 < bads < count:
-            raise DataError(
-                f"The {side} rows would be {count - bads:,} good and {bads:,} bad, and each side needs both classes. "
-                f"Change {setting}, or bring more data."
-            )
-    return in_test
-
-
-def _dated_from(chunk: Chunk, column: str, start: dt.date) -> Mask:
-    return np.asarray(chunk.column(column)) >= (start - dt.date(1970, 1, 1)).days

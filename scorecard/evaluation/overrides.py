@@ -8,6 +8,7 @@ from scorecard.card.card import Card
 from scorecard.config.features import Feature
 from scorecard.config.settings import Settings
 from scorecard.data.table import Table
+from scorecard.data.train_test import TEST, TRAIN
 from scorecard.errors import ScorecardError
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import score_counts
@@ -43,8 +44,7 @@ def override_costs(run: HoldoutResult, progress: Progress) -> list[Override]:
     overrides = list(_overrides(run))
     if not run.test or not overrides:
         return overrides
-    table, gini = run.dataset.table, run.test.performance.figures["gini"]
-    train, test = table.take(~run.in_test), table.take(run.in_test)
+    gini, train, test = run.test.performance.figures["gini"], run.tables[TRAIN], run.tables[TEST]
     outside = [each for each in overrides if each.feature and each.feature not in run.card.features]
     together = _card_without(outside, run, train) if outside else None
     entered = together.features if together else []

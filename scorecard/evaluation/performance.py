@@ -1,8 +1,10 @@
 """A card's figures on a set of rows, with bootstrap intervals."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
+
+from scipy.special import betaincinv
 
 from scorecard.card.card import Card
 from scorecard.card.scorer import Scorer
@@ -52,7 +54,23 @@ def measure(card: Card, counts: ScoreCounts, *, resamples: int = 0, seed: int = 
     by_threshold = counts.by_score()
     figures = {name: float(value) for name, value in _figures(card, by_threshold).items()}
     found = intervals(counts, partial(_figures, card), resamples, seed)
+    if counts.rejects:
+        figures["approval_rate"] = float(counts.approval_rate(card.cutoff))
+        if found:
+            found["approval_rate"] = _share_interval(figures["approval_rate"], counts.applicants)
     return Performance(counts, figures, confusion_at(by_threshold, card.cutoff), found)
+
+
+def _share_interval(share: float, counts: ScoreCounts) -> Interval:
+    """Jeffreys' 95% interval."""
+    rows = counts.weight.sum() ** 2 / counts.squares.sum()
+    low, high = betaincinv(rows * share + 0.5, rows * (1 - share) + 0.5, [0.025, 0.975])
+    return min(float(low), share), max(float(high), share)
+
+
+def with_rejects(counts: ScoreCounts, scorer: Scorer, table: Table) -> ScoreCounts:
+    """The counts of a table's loans, with those of its rejects if it has any."""
+    return replace(counts, rejects=score_counts(scorer, table.rejects)) if table.rejects else counts
 
 
 def score_counts(scorer: Scorer, table: Table, clusters: Ints | None = None) -> ScoreCounts:

@@ -8,15 +8,16 @@ from pydantic import ValidationError
 from scorecard.card.baseline import Baseline
 from scorecard.card.card import Card
 from scorecard.config.settings import Settings
-from scorecard.engines.local import total
+from scorecard.data.train_test import OUT_OF_TIME, TEST, TITLES, TRAIN
 from scorecard.evaluation.changes import SavedRun
-from scorecard.evaluation.counts import count_table
+from scorecard.evaluation.counts import count_applicants
 from scorecard.evaluation.drift import SHIFTED, measure_drift
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval
 from scorecard.findings import Finding
 from scorecard.labels import name_key
 from scorecard.metrics.ranking import gini_of
+from scorecard.options import ReadOptions
 from scorecard.selection.eligibility import USELESS_IV
 
 # The share of its Gini that the earlier card may lose.
@@ -35,10 +36,12 @@ def check_rerun(run: HoldoutResult, earlier: SavedRun) -> list[Finding]:
 def _modelling(config: dict[str, Any]) -> Settings:
     """The settings that shape the card. A new file's name, or a new sign-off, does not make a new config."""
     kept = {key: config[key] for key in Settings.model_fields if key in config and key not in ("accept", "gates")}
-    kept["data"] = {key: value for key, value in config["data"].items() if key not in ("path", "database")}
+    kept["data"] = {key: value for key, value in config["data"].items() if key in ReadOptions.model_fields}
     kept["features"] = {name_key(name): feature for name, feature in config["features"].items()}
     if kept["selection"].get("min_iv") == USELESS_IV:  # what format 1 recorded where none was set
         kept["selection"] = kept["selection"] | {"min_iv": None}
+    if "exclusions" not in config and kept["evaluation"].get("test_from"):  # format 1 recorded a share that it ignored
+        kept["evaluation"] = kept["evaluation"] | {"test_share": 0}
     return Settings.model_validate(kept)
 
 
@@ -76,12 +79,12 @@ def _earlier_card(run: HoldoutResult, earlier: SavedRun) -> Iterator[Finding]:
     spelled = {name_key(name): name for name in table.kinds}
     renamed = [item.model_copy(update={"name": spelled[name_key(item.name)]}) for item in card.characteristics]
     card = card.model_copy(update={"characteristics": tuple(renamed)})
-    row_counts = total(count_table(card.scorer, table.take(~run.in_test)).values())
+    row_counts = count_applicants(card.scorer, run.tables[TRAIN])
     for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if shift.exceeds(SHIFTED):
             text = f"It has shifted since run {earlier.name} (PSI {shift.psi:.2f}). {shift.largest_move}"
             yield Finding("rerun_shift", text, shift.name)
-    if run.settings.evaluation.test_from:
+    if run.settings.evaluation.test_from or (run.settings.data.sample and run.test):
         yield from _recent_rows(run, card, earlier)
     then = min(gini for gini in (card.baseline.train_gini, card.baseline.test_gini) if gini is not None)
     gini, (low, high) = gini_of(row_counts.outcomes.by_score()), auc_interval(row_counts.outcomes)
@@ -95,10 +98,13 @@ def _earlier_card(run: HoldoutResult, earlier: SavedRun) -> Iterator[Finding]:
 
 def _recent_rows(run: HoldoutResult, card: Card, earlier: SavedRun) -> Iterator[Finding]:
     """New months fall among the out-of-time test rows, so a column that broke lately shows only there."""
-    recorded = earlier.summary["metrics"]["test"].get("feature_psi", {})
+    latest = OUT_OF_TIME if run.out_of_time else TEST
+    recorded = earlier.summary["metrics"].get(latest, {}).get("feature_psi", {})
     then = {name_key(name): psi for name, psi in recorded.items()}
-    row_counts = total(count_table(card.scorer, run.dataset.table.take(run.in_test)).values())
+    row_counts = count_applicants(card.scorer, run.tables[latest])
     for shift in measure_drift(card, row_counts, run.card.baseline.bad_factor).features:
         if (before := then.get(name_key(shift.name))) is not None and shift.exceeds(before + SHIFTED):
-            text = f"On the test rows its PSI is {shift.psi:.2f}, against {before:.2f} in run {earlier.name}."
+            text = (
+                f"On the {TITLES[latest]} rows its PSI is {shift.psi:.2f}, against {before:.2f} in run {earlier.name}."
+            )
             yield Finding("rerun_shift", f"{text} {shift.largest_move}", shift.name)

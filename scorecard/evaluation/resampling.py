@@ -2,19 +2,20 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
 from scorecard.columns import Ints, Mask
 from scorecard.config.settings import Settings
+from scorecard.data.sample import random_ranks
 from scorecard.data.split import SplitKeys
 from scorecard.data.table import Table
 from scorecard.engines.local import total
 from scorecard.errors import ConfigError, DataError
 from scorecard.evaluation.counts import count_table
-from scorecard.evaluation.performance import NAMES, Performance, measure
+from scorecard.evaluation.performance import NAMES, Performance, measure, with_rejects
 from scorecard.fitting.build import fit_card
 from scorecard.metrics.confusion import macro_average, micro_average
 
@@ -96,7 +97,13 @@ def _refit_each(
     refits = []
     for number, times in enumerate(draws, 1):
         progress(step.format(number))
-        refits.append(_refit(table.take(times), table.take(times == 0), settings))
+        train, test = table.take(times), table.take(times == 0)
+        if rejects := table.rejects:
+            # Each side gets the same share of the rejects as it has of the loans.
+            ranks = random_ranks(rejects, salt=number)
+            train = replace(train, rejects=rejects.take(ranks < len(train) / len(table)))
+            test = replace(test, rejects=rejects.take(ranks >= 1 - len(test) / len(table)))
+        refits.append(_refit(train, test, settings))
     return Resampled(refits)
 
 
@@ -106,4 +113,4 @@ def _refit(train: Table, test: Table, settings: Settings) -> Refit:
     except (ConfigError, DataError):
         return Refit([], None)
     counts = total(count_table(card.scorer, test).values()).outcomes.reweighted(card.baseline.bad_factor)
-    return Refit(card.features, measure(card, counts) if counts.has_both else None)
+    return Refit(card.features, measure(card, with_rejects(counts, card.scorer, test)) if counts.has_both else None)

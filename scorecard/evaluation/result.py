@@ -17,6 +17,7 @@ from scorecard.evaluation.gates import Gate, check_gates
 from scorecard.evaluation.holdout import HoldoutResult, fit_and_test
 from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.rejects import FactorEffect, factor_effects
 from scorecard.evaluation.resampling import Progress, Resampled, cross_validate, out_of_bag
 from scorecard.evaluation.review import review
 from scorecard.findings import Finding, by_level
@@ -46,6 +47,7 @@ class RunResult:
         The smallest of those sizes that is within chance of the best.
     metrics : dict
         Figures on `train` and `test`, and their means over folds (`cv`) and bootstrap refits (`oob`).
+        Where there are out-of-time rows as well as test rows, theirs are under `out_of_time`.
     findings : list of Finding
         What a validator would raise, the gravest first. Each has a `code`, `level`, `feature`, `text` and `action`.
 
@@ -64,6 +66,8 @@ class RunResult:
     overrides: list[Override]
     candidates: CandidateEvidence
     sizes: list[CardSize]
+    factors: list[FactorEffect]
+    """The card at other factors on the rejects' odds, where their outcomes are inferred."""
     data: dict[str, Any]
     """The name and SHA-256 of the file that was read."""
     rerun: Sequence[Finding] = ()
@@ -90,9 +94,10 @@ class RunResult:
     @cached_property
     def metrics(self) -> dict[str, dict[str, Any]]:
         found = {"train": _figures(self.development.train), "test": {}, "cv": {}, "oob": {}}
-        if test := self.development.test:
-            by_feature = {shift.name: shift.psi for shift in test.drift.features}
-            found["test"] = _figures(test.performance) | {"psi": test.drift.shifts[0].psi, "feature_psi": by_feature}
+        for key, held in (("test", self.development.test), ("out_of_time", self.development.out_of_time)):
+            if held:
+                by_feature = {shift.name: shift.psi for shift in held.drift.features}
+                found[key] = _figures(held.performance) | {"psi": held.drift.shifts[0].psi, "feature_psi": by_feature}
         for key, noun, resampled in (("cv", "folds", self.folds), ("oob", "refits", self.refits)):
             if resampled:
                 found[key] = (
@@ -157,7 +162,7 @@ def develop_dataset(
     resampling = (dataset.table, dataset.split_keys, development.settings, progress)
     overrides = override_costs(development, progress)
     progress("Weighing the candidates")
-    evidence = candidate_evidence(development), card_sizes(development)
+    evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
     return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, *evidence, data)
 
 

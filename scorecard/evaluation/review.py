@@ -1,6 +1,7 @@
 """What a validator would raise about a development."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -8,9 +9,12 @@ from scorecard.binning import woe
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
 from scorecard.evaluation import stops
-from scorecard.evaluation.bands import Calibration
+from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.drift import WATCH
 from scorecard.evaluation.holdout import HoldoutResult
+from scorecard.evaluation.intervals import auc_interval
+from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.rejects import reject_findings
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
 from scorecard.evaluation.selection_review import selection_findings
 from scorecard.findings import Finding
@@ -18,13 +22,13 @@ from scorecard.fitting.levels import FEWEST_ROWS
 from scorecard.fitting.order import ELDERLY, age_groups, riskier
 from scorecard.screening.age import looks_like_age
 from scorecard.screening.feature import BANDS, SUSPICIOUS
-from scorecard.screening.flags import CHANCE, LEAKAGE
+from scorecard.screening.flags import BARRED_INPUT, CHANCE, LEAKAGE
 from scorecard.selection.decisions import ONE_BIN
 from scorecard.wording import counted, listed
 
 # These are common among features that don't matter, so they are findings only for the card's own.
 _ONLY_IN_CARD = {CHANCE, "one_class_bin", "collapses_on_test"}
-_ACCEPTABLE = {LEAKAGE, SUSPICIOUS, "protected", "date_like", "identifier"}
+_ACCEPTABLE = {LEAKAGE, SUSPICIOUS, "protected", "date_like", "identifier", BARRED_INPUT}
 _FEW_BADS = 100
 _HIGH_VIF = 5
 _LARGE_GINI_DROP = 0.1
@@ -42,6 +46,7 @@ def review(development: HoldoutResult, folds: Resampled | None, refits: Resample
         *_performance(development, folds),
         *(finding for item in development.card.characteristics for finding in _characteristic(item, development)),
         *selection_findings(development, folds),
+        *reject_findings(development),
         *development.dataset.findings,
         *(flag for flag in flags if flag.code not in (LEAKAGE, SUSPICIOUS)),
         *_settings(development),
@@ -94,9 +99,25 @@ def _performance(development: HoldoutResult, folds: Resampled | None) -> Iterato
         across = f" Cross-validation gives {folds.mean['gini']:.3f}." if folds else ""
         yield Finding("gini_drop", f"Gini falls from {train:.3f} on train to {gini:.3f} on test.{across}")
     yield from calibration_findings(development.calibration)
-    for shift in development.test.drift.shifts:
-        if shift.exceeds(WATCH):
-            yield Finding("drift", f"It differs between train and test (PSI {shift.psi:.3f}).", shift.name)
+    for side, held in development.held_out.items():
+        for shift in held.drift.shifts:
+            if shift.exceeds(WATCH):
+                yield Finding("drift", f"It differs between train and {side} (PSI {shift.psi:.3f}).", shift.name)
+    if development.out_of_time:
+        yield from _out_of_time(development, development.out_of_time.performance)
+
+
+def _out_of_time(development: HoldoutResult, later: Performance) -> Iterator[Finding]:
+    """What would have been raised had these been the only test rows."""
+    train, gini = development.train.figures["gini"], later.figures["gini"]
+    low, high = later.intervals.get("auc") or auc_interval(later.counts)
+    if low <= 0.5:
+        figures = f"Gini {gini:.2f}, 95% interval {2 * low - 1:.2f} to {2 * high - 1:.2f}"
+        yield Finding("no_signal", f"On out-of-time rows the card ranks no better than chance ({figures}).")
+    elif train - gini > _LARGE_GINI_DROP:
+        yield Finding("gini_drop", f"Gini falls from {train:.3f} on train to {gini:.3f} out of time.")
+    for finding in calibration_findings(calibrate(development.card, later.counts)):
+        yield replace(finding, text=f"Out of time, {finding.text}")
 
 
 def _characteristic(item: Characteristic, development: HoldoutResult) -> Iterator[Finding]:
@@ -153,12 +174,12 @@ def _settings(development: HoldoutResult) -> Iterator[Finding]:
         grouped = [level for group in settings.feature(name).groups or () for level in group]
         if absent := [level for level in grouped if level not in screen.bins.level_bins]:
             yield Finding("level_never_found", f"Its groups name {listed(absent)}, which no row has.", name)
-    if settings.evaluation.test_from and dataset.split_keys.grouped:
-        split_keys, in_test = dataset.split_keys.split_keys, development.in_test
+    if (settings.evaluation.test_from or settings.data.sample) and dataset.split_keys.grouped:
+        split_keys, in_test = dataset.split_keys.keys, development.in_test
         if shared := len(np.intersect1d(split_keys[in_test], split_keys[~in_test])):
-            yield Finding(
-                "ids_on_both_sides", f"The split is by date, so {counted(shared, 'id')} fall in both train and test."
-            )
+            column = settings.data.sample or "date"
+            text = f"The split is by {column}, so {counted(shared, 'id')} fall in both train and test."
+            yield Finding("ids_on_both_sides", text)
     if rate := settings.model.population_bad_rate:
         text = (
             "PDs, the cut-off and all figures that depend on the mix are corrected to a population bad rate of "

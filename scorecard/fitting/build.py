@@ -5,10 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from scorecard.card.baseline import Baseline
+from scorecard.binning.woe import BAD, GOOD
+from scorecard.card.baseline import Applicants, Baseline
 from scorecard.card.card import Card
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
+from scorecard.columns import Floats
 from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals
 from scorecard.data.table import Table
@@ -16,7 +18,9 @@ from scorecard.engines.local import total
 from scorecard.findings import Finding
 from scorecard.fitting.by_hand import with_points_by_hand
 from scorecard.fitting.choice import Choice, choose, nothing_usable, one_thread
+from scorecard.fitting.labelling import labelled
 from scorecard.fitting.points import to_characteristics
+from scorecard.fitting.rejects import KnownGoodBad, infer, refit, together
 from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, costs_for
 from scorecard.fitting.terms import Regression
 from scorecard.metrics.ranking import gini_of
@@ -33,6 +37,10 @@ class FitResult:
     choice: Choice
     regression: Regression
     scores: ScoreCounts
+    inferred: ScoreCounts | None = None
+    """The rejects' inferred goods and bads at each score."""
+    known: KnownGoodBad | None = None
+    """What the inference started from, where there are rejects."""
 
     @property
     def findings(self) -> list[Finding]:
@@ -51,35 +59,76 @@ def build_card(train: Table, screening: Screening, settings: Settings) -> FitRes
         rows = choice.method.problem.rows.recoded(
             {names.index(term.candidate.name): term.coarse.into for term in terms}
         )
-        scale = Scale(**settings.scale.model_dump())
-        shift = np.log(screening.totals.bad_factor(settings.model.population_bad_rate))
-        regression = with_points_by_hand(replace(choice.regression, terms=terms), rows, scale, shift)
-    card, scores = _scaled(regression, rows, screening.totals, settings)
-    if len(card.baseline.scores) == 1:
-        raise nothing_usable(screening, choice.decisions | dict.fromkeys(card.features, one_bin()))
-    return FitResult(card, choice, regression, scores)
+        rejects = None
+        if train.rejects:
+            bins = {term.candidate.name: term.coarse.bins for term in terms}
+            rejects = BinnedDesign.of(train.rejects, bins, screening.totals.unit)
+        result = _finished(
+            choice, KnownGoodBad(replace(choice.regression, terms=terms), rows, rejects), screening.totals, settings
+        )
+    if np.count_nonzero(result.scores.weight.any(axis=1)) == 1:
+        raise nothing_usable(screening, choice.decisions | dict.fromkeys(result.card.features, one_bin()))
+    return replace(result, card=labelled(result.card.with_derived(train.derived), screening.sample, settings))
 
 
-def _scaled(regression: Regression, rows: BinnedDesign, totals: Totals, settings: Settings) -> tuple[Card, ScoreCounts]:
-    """`rows` have the card's bins."""
+def with_other_rejects(fitted: FitResult, totals: Totals, settings: Settings) -> FitResult:
+    """The same features and bins, under other settings for the rejects."""
+    assert fitted.known
+    with one_thread():
+        return _finished(fitted.choice, fitted.known, totals, settings)
+
+
+def _finished(choice: Choice, known: KnownGoodBad, totals: Totals, settings: Settings) -> FitResult:
+    """Infers the rejects, sets points by hand, scales, and chooses the cut-off."""
     scale, bad_factor = Scale(**settings.scale.model_dump()), totals.bad_factor(settings.model.population_bad_rate)
+    regression, rows, inferred = known.regression, known.loans, infer(known, settings.rejects)
+    if inferred:
+        regression, rows = refit(known, inferred, settings.model.method), together(known.loans, inferred)
+    regression = with_points_by_hand(regression, rows, scale, np.log(bad_factor))
     items = to_characteristics(regression.terms, regression.intercept + np.log(bad_factor), scale, totals.unit)
     card = Card(
         method=settings.model.method, target=settings.target, reading=settings.data, scale=scale, characteristics=items
     )
-    scores = total(rows.engine.run(partial(_count_scores, scorer=card.scorer, unit=totals.unit), rows.chunks))
-    population = scores.reweighted(bad_factor)
+
+    def counted(design: BinnedDesign) -> ScoreCounts:
+        return total(design.engine.run(partial(_count_scores, scorer=card.scorer, unit=totals.unit), design.chunks))
+
+    scores, inferred_scores = counted(known.loans), counted(inferred) if inferred else None
+    population = scores + inferred_scores if inferred_scores else scores.reweighted(bad_factor)
     costs, baseline = costs_for(settings, population), _baseline(scores, totals, bad_factor)
-    decided = {"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline}
-    return card.model_copy(update=decided), scores
+    if known.rejects:
+        scores = replace(scores, rejects=counted(known.rejects))
+        baseline = _with_applicants(baseline, scores, together(known.loans, known.rejects))
+    card = card.model_copy(update={"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline})
+    return FitResult(card, choice, regression, scores, inferred_scores, known if known.rejects else None)
+
+
+def _with_applicants(baseline: Baseline, scores: ScoreCounts, rows: BinnedDesign) -> Baseline:
+    everyone = scores.applicants
+    weight = everyone.weight.sum(axis=1)
+    used = weight > 0
+    bins = [_rounded(counts.sum(axis=1) * baseline.unit) for counts in rows.counts()]
+    changes = {
+        "scores": tuple(scores.scores[used].tolist()),
+        "good": _rounded(scores.weight[used, GOOD]),
+        "bad": _rounded(scores.weight[used, BAD]),
+        "effective_rows": round(float(weight.sum() ** 2 / everyone.squares.sum()), 3),
+        "applicants": Applicants(weight=_rounded(weight[used]), bins=bins),
+    }
+    return baseline.model_copy(update=changes)
+
+
+def _rounded(counts: Floats) -> tuple[float, ...]:
+    """So that the order in which chunks add up leaves no trace in the model file."""
+    return tuple(float(f"{count:.10g}") for count in counts)
 
 
 def _baseline(scores: ScoreCounts, totals: Totals, bad_factor: float) -> Baseline:
     by_score, population = scores.by_score(), scores.reweighted(bad_factor)
     return Baseline(
         scores=(-by_score.risk).astype(int).tolist(),
-        good=[float(f"{count:.10g}") for count in by_score.good],
-        bad=[float(f"{count:.10g}") for count in by_score.bad],
+        good=_rounded(by_score.good),
+        bad=_rounded(by_score.bad),
         rows=int(totals.rows.sum()),
         effective_rows=round(population.weight.sum() ** 2 / population.squares.sum(), 3),
         unit=float(f"{totals.unit:.10g}"),

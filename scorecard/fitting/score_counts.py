@@ -1,6 +1,6 @@
 """Counts for each score. Metrics, cut-offs and their intervals need nothing else."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,12 +22,14 @@ class ScoreCounts:
     """Goods and bads at each whole score from `lowest` up: their `weight`, and the sum of their squared weights.
 
     Where rows belong together, `by_cluster` is a sparse matrix with each cluster's `weight`, flattened, in a row.
+    `rejects` counts the declined applicants at the same scores, all as good. Only approval rates use them.
     """
 
     lowest: int
     weight: Floats
     squares: Floats
     by_cluster: Any = None
+    rejects: "ScoreCounts | None" = None
 
     @classmethod
     def of(
@@ -65,7 +67,19 @@ class ScoreCounts:
         by_cluster = (
             None if self.by_cluster is None else csr_array(self.by_cluster * np.tile(factors, len(self.weight)))
         )
-        return ScoreCounts(self.lowest, self.weight * factors, self.squares * factors**2, by_cluster)
+        return replace(self, weight=self.weight * factors, squares=self.squares * factors**2, by_cluster=by_cluster)
+
+    @property
+    def applicants(self) -> "ScoreCounts":
+        """These rows and their rejects together, for figures that need no outcome."""
+        if self.rejects is None:
+            return self
+        return ScoreCounts(self.lowest, self.weight + self.rejects.weight, self.squares + self.rejects.squares)
+
+    def approval_rate(self, cutoff: int | Ints) -> Any:
+        """The share of all applicants who score the cut-off or more."""
+        weight = self.applicants.weight.sum(axis=1)
+        return (self.scores >= np.asarray(cutoff)[..., None]) @ weight / weight.sum()
 
     def effective_rows(self) -> Floats:
         """How many independent goods and bads of equal weight would tell as much (Kish)."""

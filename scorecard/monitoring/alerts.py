@@ -32,10 +32,14 @@ def input_alerts(card: Card, row_counts: BinAndScoreCounts, drift: Drift, max_ps
             text = f"{counted(unscored, 'row')} could not be scored: not a number, or out of range."
             yield Finding("unscored", text, item.name)
     for item, shift in zip(card.characteristics, drift.features, strict=True):
-        neutral = shift.actual[: item.bins.size][np.array(item.falls_back)].sum()
-        if round(neutral, 12) > MAX_NEUTRAL_SHARE:
+        neutral, usual = (
+            each[: item.bins.size][np.array(item.falls_back)].sum() for each in (shift.actual, shift.expected)
+        )
+        # Rejects may fill a bin that no loan did. The run has reported that, so only a rise is news.
+        limit = MAX_NEUTRAL_SHARE + (usual if card.baseline.applicants else 0)
+        if round(neutral, 12) > limit:
             tail = f" That leaves out {shift.rare:.1%} with rare new levels." if shift.rare else ""
-            text = f"{neutral:.1%} of rows fell back to neutral points, over the limit of {MAX_NEUTRAL_SHARE:.0%}."
+            text = f"{neutral:.1%} of rows fell back to neutral points, over the limit of {limit:.0%}."
             yield Finding("neutral_points", text + tail, item.name)
     for shift in sorted(drift.shifts, key=lambda shift: -shift.psi):
         if shift.exceeds(max_psi):

@@ -22,12 +22,13 @@ from scorecard.wording import listed
 
 LEAKAGE, IDENTIFIER, CONSTANT, ALL_MISSING, CHANCE = "leakage", "identifier", "constant", "all_missing", "chance"
 DATE_LIKE, PROTECTED, EXCLUDED = "date_like", "protected", "excluded"
+BARRED_INPUT = "barred_input"
 LEAKAGE_AUC = 0.95
 _LEAKAGE_AUC_ON_FEW_ROWS = 0.98
 # A strong real feature's AUC, and its standard error times the root of the rarer class's rows (Hanley and McNeil).
 _STRONG_AUC, _STRONG_AUC_SPREAD = 0.85, 0.24
 # These keep a feature out unless the config accepts it. The first that applies is given as the reason.
-_OUT_UNLESS_ACCEPTED = (PROTECTED, LEAKAGE, DATE_LIKE, IDENTIFIER)
+_OUT_UNLESS_ACCEPTED = (BARRED_INPUT, PROTECTED, LEAKAGE, DATE_LIKE, IDENTIFIER)
 
 
 def separation(counts: Floats) -> float:

@@ -17,6 +17,7 @@ from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
+from scorecard.screening.derived import with_inputs_barred
 from scorecard.screening.feature import FeatureScreen
 from scorecard.screening.flags import flagged, separation
 from scorecard.wording import suggestion
@@ -134,6 +135,8 @@ def screen_table(train: Table, test: Table | None, settings: Settings, *, sensit
         needed = [name for name in names if not screens[name].barred or settings.feature(name) != Feature()]
         rows = sample(train, needed, _sample_rows(len(permitted)))
         screens |= _screens(permitted, train, test, rows, settings, sizes, found)
+    if settings.derived:
+        screens = with_inputs_barred(screens, settings)
     ranked = sorted(screens.values(), key=lambda screen: -round(screen.iv_train, 10))
     return Screening({screen.name: screen for screen in ranked}, found, rows)
 

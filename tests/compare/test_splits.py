@@ -15,8 +15,8 @@ from scorecard.compare.splits import Split, fit_split
 from scorecard.compare.testing import Predictions, judge
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Compare
+from scorecard.data.train_test import draw_samples
 from scorecard.engines.local import LocalEngine
-from scorecard.evaluation.holdout import holdout_rows
 from scorecard.evaluation.resampling import NO_CARD_FIGURES, Refit
 from tests import books
 
@@ -52,10 +52,10 @@ def test_an_id_stays_on_one_side_of_every_split_and_sample(dataset_of):
     frame = books.loans(3000).assign(id=np.arange(3000) // 3)
     dataset = dataset_of(frame, data={"id": "id"}, evaluation={"folds": 3})
     sample = draw_sample(dataset, 900)
-    assert set(np.unique(sample.loans.split_keys.split_keys, return_counts=True)[1]) == {3}
+    assert set(np.unique(sample.loans.split_keys.keys, return_counts=True)[1]) == {3}
     for scored in [sample.in_test, *sample.folds]:
         split = Split(sample.loans, scored, dataset.settings)
-        sides = [set(loans.split_keys.split_keys) for loans in (split.inner.loans, split.validation, split.test)]
+        sides = [set(loans.split_keys.keys) for loans in (split.inner.loans, split.validation, split.test)]
         assert sum(map(len, sides)) == len(set.union(*sides)) == len(sample.loans) / 3
 
 
@@ -66,7 +66,7 @@ def test_a_sample_keeps_rare_bads_their_rate_and_each_rows_side(dataset_of):
     assert (len(sample.loans), sample.loans.bad.sum()) == (2000, 200)
     assert np.average(sample.loans.bad, weights=sample.loans.weights(1)) == pytest.approx(0.01)
     assert (
-        np.isin(sample.loans.split_keys.split_keys, dataset.split_keys.split_keys[holdout_rows(dataset)])
+        np.isin(sample.loans.split_keys.keys, dataset.split_keys.keys[draw_samples(dataset)["test"].rows])
         == sample.in_test
     ).all()
 

@@ -200,14 +200,15 @@ FORMAT_2 = {
     "derived": "expression inputs name",
     "inputs": "name kind special min max date_format",
     "target": "column bad good",
-    "reading": "columns id weight date date_format separator decimal encoding sheet missing percent ignore",
+    "reading": "columns id weight date sample date_format separator decimal encoding sheet missing percent ignore",
     "scale": "points odds pdo",
     "characteristics": "name inputs kind reason trend rules bins statistics",
     "rules": "when value levels bin",
     "bins": "bin label role points good bad log_odds std_error",
     "statistics": "chi_square df p_value vif coefficient std_error",
     "costs": "accept_bad reject_good",
-    "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini",
+    "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini applicants",
+    "applicants": "weight bins",
 }
 
 

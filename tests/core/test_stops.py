@@ -138,7 +138,7 @@ def saved(run):
     config = run.dataset.plan.settings.model_dump(mode="json")
     return SavedRun(
         "earlier",
-        run_summary(RunResult(run, None, None, [], candidate_evidence(run), [], {})) | {"config": config},
+        run_summary(RunResult(run, None, None, [], candidate_evidence(run), [], [], {})) | {"config": config},
         run.card,
     )
 

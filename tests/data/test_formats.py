@@ -54,9 +54,7 @@ def content(dataset):
     columns = [values(dataset, name) for name in [*sorted(dataset.table.kinds), "opened"]]
     weights = np.concatenate([chunk.weight for chunk in dataset.table.chunks])
     draws = np.concatenate([chunk.draw for chunk in dataset.table.chunks])
-    return dict(
-        zip(dataset.split_keys.split_keys, zip(*columns, weights, draws, bads(dataset), strict=True), strict=True)
-    )
+    return dict(zip(dataset.split_keys.keys, zip(*columns, weights, draws, bads(dataset), strict=True), strict=True))
 
 
 @pytest.mark.parametrize("form", FORMATS)

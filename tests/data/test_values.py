@@ -111,7 +111,7 @@ def test_leading_zeros_make_codes(column, space):
 
 
 def test_an_id_keeps_its_zeros(column):
-    split_keys = load(column(["007", "7", "7.0"]), data={"id": "x"}).split_keys.split_keys
+    split_keys = load(column(["007", "7", "7.0"]), data={"id": "x"}).split_keys.keys
     assert split_keys[0] != split_keys[1] == split_keys[2]
 
 

@@ -22,6 +22,8 @@ from scorecard.report.periods import period_sections
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.record import record_section
 from scorecard.report.run import tables
+from scorecard.report.run.rejects import rejects_sections
+from scorecard.report.run.samples import row_tables, split_note
 from scorecard.report.run.selection import selection_sections
 from scorecard.report.run.summary import headline
 
@@ -60,6 +62,7 @@ def run_sections(
     yield from (_model(run), _scorecard(run), _characteristics(run))
     if result.overrides:
         yield _overrides(result)
+    yield from rejects_sections(result)
     yield from (_performance(result), _cutoffs(run))
     yield calibration_section(run.calibration, f"{run.judged[0].capitalize()} rows")
     if run.periods:
@@ -90,16 +93,11 @@ def _summary(result: RunResult, findings: Text) -> Section:
 
 
 def _data(run: HoldoutResult) -> Section:
-    target, test_from, weight = run.settings.target, run.settings.evaluation.test_from, run.settings.data.weight
-    split = (
-        f"Test rows are those dated {test_from} or later."
-        if test_from
-        else "The split is random, seeded and stratified."
-    )
+    target, weight, split = run.settings.target, run.settings.data.weight, split_note(run)
     note = f"Bad is {target.column} = {', '.join(target.bad)}; good is {', '.join(target.good or ())}. {split}"
     if weight:
         note += f" Counts here are rows; on other sheets they are weighted by {weight}."
-    blocks = [Table(tables.samples(run)), Table(tables.columns(run), formats={"levels": COUNT})]
+    blocks = [*row_tables(run), Table(tables.columns(run), formats={"levels": COUNT})]
     return Section("Data", "The rows and columns used", note, blocks, portrait=True)
 
 

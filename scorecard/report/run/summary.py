@@ -3,8 +3,11 @@
 from dataclasses import asdict
 from typing import Any
 
+from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.run import tables
+from scorecard.report.run.rejects import rejects_headline, rejects_summary
+from scorecard.report.run.samples import out_of_time_headline
 from scorecard.screening.feature import FeatureScreen
 from scorecard.wording import counted
 
@@ -17,14 +20,25 @@ def headline(result: RunResult) -> list[str]:
     folds = ""
     if result.folds:
         folds = f" {len(result.folds.refits)}-fold cross-validation gives {result.folds.mean['gini']:.2f}."
-    approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
     return [
         f"The card uses {len(card.features)} of {counted(len(run.screening.features), 'candidate feature')} and was "
         f"built on {card.baseline.rows:,} of {counted(len(run.dataset.table), 'row')}.",
         f"On {rows}, its Gini is {figures['gini']:.2f}{interval} and its AUC {figures['auc']:.2f}.{folds}",
-        f"At the cut-off of {card.cutoff} it approves {figures['approval_rate']:.0%} of the {side} rows{approved}; "
-        f"approving all would give {figures['bad_rate']:.1%}.",
+        *out_of_time_headline(run),
+        *_decisions(run, side, figures),
     ]
+
+
+def _decisions(run: HoldoutResult, side: str, figures: dict[str, float]) -> list[str]:
+    approves = f"At the cut-off of {run.card.cutoff} it approves {figures['approval_rate']:.0%} of the {side}"
+    if run.dataset.table.rejects:
+        return [
+            f"{approves} applicants, rejects included. The loans among them have a bad rate of "
+            f"{figures['approved_bad_rate']:.1%}, against {figures['bad_rate']:.1%} for all {side} loans.",
+            *rejects_headline(run),
+        ]
+    approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
+    return [f"{approves} rows{approved}; approving all would give {figures['bad_rate']:.1%}."]
 
 
 def run_summary(result: RunResult) -> dict[str, Any]:
@@ -34,9 +48,11 @@ def run_summary(result: RunResult) -> dict[str, Any]:
         "rows": len(run.dataset.table),
         "bads": int(run.dataset.split_keys.bad.sum()),
         "train_rows": run.card.baseline.rows,
-        "test_rows": int(run.in_test.sum()),
+        "test_rows": run.test.row_counts.rows if run.test else 0,
         "test_rows_hash": run.dataset.split_keys.take(run.in_test).fingerprint(),
         "left_out": run.dataset.left_out,
+        "exclusions": {name: taken.rows for name, taken in run.dataset.waterfall.exclusions.items()},
+        "rejects": rejects_summary(result),
         "method": run.card.method,
         "selected": run.card.features,
         "cutoff": run.card.cutoff,

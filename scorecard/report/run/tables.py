@@ -21,21 +21,9 @@ from scorecard.screening.feature import FeatureScreen
 _STATISTICS = ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
 
 
-def samples(run: HoldoutResult) -> pd.DataFrame:
-    bad = run.dataset.split_keys.bad
-    sides = {"Train": bad[~run.in_test], "Test": bad[run.in_test], "All used": bad}
-    rows = [
-        {"sample": name, "rows": len(of), "good": int((~of).sum()), "bad": int(of.sum()), "bad_rate": of.mean()}
-        for name, of in sides.items()
-        if len(of)
-    ]
-    rows += [{"sample": f"Left out: {why}", "rows": count} for why, count in run.dataset.left_out.items()]
-    return pd.DataFrame(rows)
-
-
 def columns(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
-    for name, kind in run.dataset.plan.types.items():
+    for name, kind in (run.dataset.plan.types | run.dataset.plan.derived_kinds).items():
         row = {"column": name, "label": run.settings.feature(name).label}
         row |= {"type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
         if screen := run.screening.features.get(name):
@@ -187,6 +175,8 @@ def performance(result: RunResult, keys: list[str]) -> pd.DataFrame:
     table: dict[str, Any] = {"measure": [NAMES[key] for key in keys], side: [judged.figures[key] for key in keys]}
     if judged.intervals:
         table["95% from"], table["95% to"] = zip(*(judged.intervals[key] for key in keys), strict=True)
+    if run.out_of_time:
+        table["out of time"] = [run.out_of_time.performance.figures[key] for key in keys]
     table["train"] = [run.train.figures[key] for key in keys]
     for name, resampled in (("cross-validation", result.folds), ("out of bag", result.refits)):
         if resampled:

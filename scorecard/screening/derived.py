@@ -1,0 +1,47 @@
+"""A derived feature is barred if a column that it is made from is."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from scorecard.config.settings import Settings
+from scorecard.expressions.expression import columns_of
+from scorecard.findings import Finding
+from scorecard.labels import name_key
+from scorecard.screening.feature import FeatureScreen
+from scorecard.screening.flags import BARRED_INPUT, EXCLUDED, IDENTIFIER, LEAKAGE, PROTECTED, barred_by
+from scorecard.screening.protected import protected_by_name
+
+# A date or a constant is no use by itself, but does no harm as an input.
+_PASSED_ON = {
+    EXCLUDED: "the config excludes",
+    PROTECTED: "looks like a protected characteristic",
+    LEAKAGE: "looks like a leak of the outcome",
+    IDENTIFIER: "looks like an identifier",
+}
+
+
+def with_inputs_barred(screens: Mapping[str, FeatureScreen], settings: Settings) -> dict[str, FeatureScreen]:
+    """A derived feature that the config accepts passes nothing on to those that are made from it."""
+    result, unfit = dict(screens), {name_key(name): f"{name}, which {why}" for name, why in _unfit(screens, settings)}
+    for name, text in settings.derived.items():
+        inputs = map(name_key, columns_of(text, f"derived.{name}"))
+        if not (cause := next((unfit[key] for key in inputs if key in unfit), None)):
+            continue
+        feature = settings.feature(name)
+        if not feature.accept:
+            unfit[name_key(name)] = cause
+        if screen := result.get(name):
+            flags = (Finding(BARRED_INPUT, f"It is made from {cause}.", name, feature.accept), *screen.flags)
+            result[name] = replace(screen, flags=flags, barred=barred_by(flags, feature))
+    return result
+
+
+def _unfit(screens: Mapping[str, FeatureScreen], settings: Settings) -> Iterator[tuple[str, str]]:
+    for name, screen in screens.items():
+        if screen.barred in _PASSED_ON:
+            yield name, _PASSED_ON[screen.barred]
+    for name in filter(protected_by_name, settings.data.ignore):
+        yield name, _PASSED_ON[PROTECTED]
+    for role in ("id", "weight", "sample"):
+        if name := getattr(settings.data, role):
+            yield name, f"is data.{role}"
