@@ -141,7 +141,7 @@ def _model(run: HoldoutResult) -> Section:
 
 
 def _scorecard(run: HoldoutResult) -> Section:
-    card, scale, points = run.card, run.card.scale, tables.points(run)
+    card, scale, points = run.card, run.card.scale, tables.points(run.card)
     note = (
         f"Add one line from each characteristic, and approve at {card.cutoff} or more. {scale.points:g} points is odds "
         f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. Where bins are whole numbers, "

@@ -15,6 +15,7 @@ from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import NAMES
 from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.result import RunResult
+from scorecard.labels import category_label
 from scorecard.report.periods import period_table
 from scorecard.screening.feature import FeatureScreen
 
@@ -121,9 +122,8 @@ def estimates(card: Card) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)
 
 
-def points(run: HoldoutResult) -> pd.DataFrame:
+def points(card: Card) -> pd.DataFrame:
     """The printed card. Bins that have neutral points for want of history share one line."""
-    card = run.card
     table = card.table()
     by_name = dict(list(table.groupby("feature", sort=False)))
     parts = [_printed(by_name[item.name], item) for item in card.characteristics]
@@ -132,7 +132,7 @@ def points(run: HoldoutResult) -> pd.DataFrame:
     codes = {
         (item.name, label): plain
         for item in card.characteristics
-        if set(run.settings.feature(item.name).labels) - set(run.settings.feature(item.name).special)
+        if _has_labelled_codes(item, card)
         for label, plain in zip(
             item.bins.labels[item.bins.ordinary], item.bins.plain_labels[item.bins.ordinary], strict=True
         )
@@ -140,6 +140,12 @@ def points(run: HoldoutResult) -> pd.DataFrame:
     printed["codes"] = [codes.get(key) for key in zip(printed["characteristic"], printed["bin"], strict=True)]
     keys = ["characteristic", "bin", "codes", "points", "count", "good", "bad", "bad_rate", "woe", "iv"]
     return printed[keys].dropna(axis=1, how="all")
+
+
+def _has_labelled_codes(item: Characteristic, card: Card) -> bool:
+    """A special code shows in its bin's name already."""
+    special = set(map(category_label, item.bins.special))
+    return item.name in card.labels and bool(card.labels[item.name].values.keys() - special)
 
 
 def _printed(table: pd.DataFrame, item: Characteristic) -> pd.DataFrame:
