@@ -77,6 +77,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "rows_left_out": "Check that the count is what you expect.",
         "excludes_nothing": "Check the rule against the values in the file.",
         "rejects_with_outcomes": "If those outcomes are real, take those loans out of rejects.where.",
+        "exclusion_skipped": "Leave those rows out of the extract if they should not be monitored.",
         "read_as_categories": "Set features.{name}.type to settle it.",
         "dates": "Name the application date as data.date, for figures and checks by period.",
         "population_bad_rate": "Check that rate against the portfolio's.",

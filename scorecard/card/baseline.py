@@ -3,6 +3,8 @@
 import numpy as np
 
 from scorecard.columns import Floats
+from scorecard.expressions.expression import Derived, RowTest
+from scorecard.expressions.tree import Input
 from scorecard.options import Frozen
 
 
@@ -11,6 +13,24 @@ class Applicants(Frozen):
 
     weight: tuple[float, ...]
     bins: tuple[tuple[float, ...], ...]
+    odds_factor: float = 1.0
+    """The factor on the rejects' odds that the points assume. It is 1 where no outcome was inferred."""
+
+
+class Exclusion(RowTest):
+    """A rule that kept rows out of development, with the `share` of the rows read that it took."""
+
+    name: str
+    derived: tuple[Derived, ...] | None = None
+    """Those that the rule reads."""
+    share: float
+
+    @property
+    def columns(self) -> list[Input]:
+        """The file's columns that it reads, directly or not."""
+        made = self.derived or ()
+        read = [column for step in (self, *made) for column in step.inputs]
+        return [column for column in read if column.name not in {step.name for step in made}]
 
 
 class Baseline(Frozen):
@@ -29,6 +49,7 @@ class Baseline(Frozen):
     train_gini: float | None = None
     test_gini: float | None = None
     applicants: Applicants | None = None
+    exclusions: tuple[Exclusion, ...] | None = None
 
     @property
     def population(self) -> Floats:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+from scorecard.card.baseline import Exclusion
 from scorecard.card.card import Card
 from scorecard.columns import Mask
 from scorecard.config.settings import Settings
@@ -16,6 +17,7 @@ from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_reje
 from scorecard.evaluation.drift import Drift, measure_drift
 from scorecard.evaluation.performance import Performance, measure, score_counts, with_rejects
 from scorecard.evaluation.resampling import Progress
+from scorecard.expressions.expression import needed
 from scorecard.fitting.build import FitResult, build_card
 from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.screening.screen import Screening, screen_table
@@ -112,9 +114,10 @@ def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = Tr
         held_out[name] = HoldoutFigures(
             row_counts, measured(row_counts.outcomes, samples[name]), measure_drift(card, applicants, factor)
         )
-    if test := held_out.get(TEST):
-        baseline = card.baseline.model_copy(update={"test_gini": round(test.performance.figures["gini"], 8)})
-        card = card.model_copy(update={"baseline": baseline})
+    test = held_out.get(TEST)
+    test_gini = round(test.performance.figures["gini"], 8) if test else None
+    baseline = card.baseline.model_copy(update={"test_gini": test_gini, "exclusions": _exclusions(dataset) or None})
+    card = card.model_copy(update={"baseline": baseline})
     return HoldoutResult(
         dataset,
         samples,
@@ -126,4 +129,19 @@ def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = Tr
         held_out.get(OUT_OF_TIME),
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
         monthly if date else {},
+    )
+
+
+def _exclusions(dataset: Dataset) -> tuple[Exclusion, ...]:
+    """As the card keeps them, so that `monitor` can leave the same rows out."""
+    formulas, waterfall = dataset.plan.formulas, dataset.waterfall
+    return tuple(
+        Exclusion(
+            expression=rule.expression,
+            inputs=rule.inputs,
+            name=name,
+            derived=needed(formulas.derived.values(), rule.by_name) or None,
+            share=round(waterfall.exclusions[name].rows / waterfall.read.rows, 6),
+        )
+        for name, rule in formulas.exclusions.items()
     )

@@ -6,8 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from scorecard.binning import woe
+from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
+from scorecard.data.formulas import read_by_rules
 from scorecard.evaluation import stops
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.drift import WATCH
@@ -20,9 +22,10 @@ from scorecard.evaluation.selection_review import selection_findings
 from scorecard.findings import Finding
 from scorecard.fitting.levels import FEWEST_ROWS
 from scorecard.fitting.order import ELDERLY, age_groups, riskier
+from scorecard.labels import name_key
 from scorecard.screening.age import looks_like_age
 from scorecard.screening.feature import BANDS, SUSPICIOUS
-from scorecard.screening.flags import BARRED_INPUT, CHANCE, LEAKAGE
+from scorecard.screening.flags import ALL_MISSING, BARRED_INPUT, CHANCE, CONSTANT, LEAKAGE
 from scorecard.selection.decisions import ONE_BIN
 from scorecard.wording import counted, listed
 
@@ -61,11 +64,13 @@ def unaccepted_suspicious(development: HoldoutResult) -> list[str]:
     return [name for name in flagged if not (settings.feature(name).accept or settings.feature(name).exclude)]
 
 
-def calibration_findings(calibration: Calibration) -> Iterator[Finding]:
-    table = calibration.table
+def calibration_findings(calibration: Calibration, card: Card) -> Iterator[Finding]:
+    table, applicants = calibration.table, card.baseline.applicants
+    # PDs that allow for worse rejects are meant to run high on booked loans, so only low ones are a fault.
+    raised = applicants is not None and applicants.odds_factor > 1
     # With ten bands, one would pass 5% by luck in most reports.
     low = table[table["jeffreys_p_value"] < 0.05 / len(table)]
-    if calibration.p_value < 0.05 or len(low):
+    if (calibration.p_value < 0.05 and not raised) or len(low):
         predicted, observed = (float(table["share"] @ table[column]) for column in ("predicted", "observed"))
         bands = f" The PD is too low at scores {listed(low['band'], 4)}." if len(low) else ""
         yield Finding(
@@ -76,6 +81,7 @@ def calibration_findings(calibration: Calibration) -> Iterator[Finding]:
 
 
 def _flags(development: HoldoutResult) -> Iterator[Finding]:
+    in_rules = read_by_rules(development.settings)
     for name, screen in development.screening.features.items():
         feature, used = development.settings.feature(name), name in development.card.features
         for flag in screen.flags:
@@ -84,6 +90,8 @@ def _flags(development: HoldoutResult) -> Iterator[Finding]:
                     continue  # the analyst has dealt with it
                 text = f"{flag.text} It is {'in' if used else 'not in'} the card."
                 yield Finding(flag.code, text, name, accepted=feature.accept)
+            elif flag.code in (CONSTANT, ALL_MISSING) and name_key(name) in in_rules:
+                continue  # a rule has taken out its other values
             elif used or flag.code not in _ONLY_IN_CARD:
                 yield flag
 
@@ -98,7 +106,7 @@ def _performance(development: HoldoutResult, folds: Resampled | None) -> Iterato
     if train - gini > _LARGE_GINI_DROP:
         across = f" Cross-validation gives {folds.mean['gini']:.3f}." if folds else ""
         yield Finding("gini_drop", f"Gini falls from {train:.3f} on train to {gini:.3f} on test.{across}")
-    yield from calibration_findings(development.calibration)
+    yield from calibration_findings(development.calibration, development.card)
     for side, held in development.held_out.items():
         for shift in held.drift.shifts:
             if shift.exceeds(WATCH):
@@ -116,7 +124,7 @@ def _out_of_time(development: HoldoutResult, later: Performance) -> Iterator[Fin
         yield Finding("no_signal", f"On out-of-time rows the card ranks no better than chance ({figures}).")
     elif train - gini > _LARGE_GINI_DROP:
         yield Finding("gini_drop", f"Gini falls from {train:.3f} on train to {gini:.3f} out of time.")
-    for finding in calibration_findings(calibrate(development.card, later.counts)):
+    for finding in calibration_findings(calibrate(development.card, later.counts), development.card):
         yield replace(finding, text=f"Out of time, {finding.text}")
 
 

@@ -98,12 +98,13 @@ def _finished(choice: Choice, known: KnownGoodBad, totals: Totals, settings: Set
     costs, baseline = costs_for(settings, population), _baseline(scores, totals, bad_factor)
     if known.rejects:
         scores = replace(scores, rejects=counted(known.rejects))
-        baseline = _with_applicants(baseline, scores, together(known.loans, known.rejects))
+        odds_factor = settings.rejects.odds_factor if settings.rejects and inferred else 1
+        baseline = _with_applicants(baseline, scores, together(known.loans, known.rejects), odds_factor)
     card = card.model_copy(update={"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline})
     return FitResult(card, choice, regression, scores, inferred_scores, known if known.rejects else None)
 
 
-def _with_applicants(baseline: Baseline, scores: ScoreCounts, rows: BinnedDesign) -> Baseline:
+def _with_applicants(baseline: Baseline, scores: ScoreCounts, rows: BinnedDesign, odds_factor: float) -> Baseline:
     everyone = scores.applicants
     weight = everyone.weight.sum(axis=1)
     used = weight > 0
@@ -113,7 +114,7 @@ def _with_applicants(baseline: Baseline, scores: ScoreCounts, rows: BinnedDesign
         "good": _rounded(scores.weight[used, GOOD]),
         "bad": _rounded(scores.weight[used, BAD]),
         "effective_rows": round(float(weight.sum() ** 2 / everyone.squares.sum()), 3),
-        "applicants": Applicants(weight=_rounded(weight[used]), bins=bins),
+        "applicants": Applicants(weight=_rounded(weight[used]), bins=bins, odds_factor=odds_factor),
     }
     return baseline.model_copy(update=changes)
 

@@ -1,7 +1,7 @@
 """New rows against a card's baseline. It needs no outcomes, and uses those that there are."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -59,6 +59,8 @@ class Monitoring:
     max_psi: float
     min_gini_ratio: float
     max_odds_ratio: float
+    exclusions: Sequence[Finding] = ()
+    """What the card's exclusions did to these rows."""
 
     @cached_property
     def drift(self) -> Drift:
@@ -125,7 +127,9 @@ class Monitoring:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        return by_level([*self._drift_findings(), *self._outcome_findings(), *self._period_findings()])
+        return by_level(
+            [*self._drift_findings(), *self._outcome_findings(), *self._period_findings(), *self.exclusions]
+        )
 
     def _drift_findings(self) -> Iterator[Finding]:
         yield from input_alerts(self.card, self.row_counts, self.drift, self.max_psi)
@@ -175,4 +179,4 @@ class Monitoring:
         elif self.calibration:
             yield Finding("one_class", "The known outcomes are all of one class, so there is no Gini.")
         if self.calibration:
-            yield from calibration_findings(self.calibration)
+            yield from calibration_findings(self.calibration, self.card)

@@ -2,7 +2,7 @@ import hashlib
 import json
 import math
 import re
-from typing import get_args
+from typing import get_args, get_origin
 
 import pandas as pd
 import pytest
@@ -207,15 +207,17 @@ FORMAT_2 = {
     "bins": "bin label role points good bad log_odds std_error",
     "statistics": "chi_square df p_value vif coefficient std_error",
     "costs": "accept_bad reject_good",
-    "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini applicants",
-    "applicants": "weight bins",
+    "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini applicants exclusions",
+    "exclusions": "expression inputs name derived share",
+    "applicants": "weight bins odds_factor",
 }
 
 
 def fields_of(model, key=""):
     yield key, " ".join(model.model_fields)
     for name, field in model.model_fields.items():
-        for kind in (field.annotation, *get_args(field.annotation)):
+        options = (field.annotation, *get_args(field.annotation))
+        for kind in (*options, *(item for each in options if get_origin(each) is tuple for item in get_args(each))):
             if isinstance(kind, type) and issubclass(kind, BaseModel):
                 yield from fields_of(kind, name)
 

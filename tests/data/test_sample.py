@@ -39,7 +39,7 @@ def test_exclusions_apply_in_order_and_the_waterfall_adds_up():
     assert table["rows left"].tolist() == [2000, 1800, 1400, 1360, 1360]
     rates = [frame["bad"].mean(), *(frame["bad"][rows].mean() for rows in (staff, fraud)), np.nan]
     assert table["bad_rate"].tolist() == approx([*rates, frame["bad"][kept].mean()], nan_ok=True)
-    assert run.card == develop(frame[kept]).card
+    assert run.card.characteristics == develop(frame[kept]).card.characteristics
 
 
 def test_excluded_rows_are_not_validated_and_decide_no_type_or_outcome():
@@ -166,3 +166,33 @@ def test_a_card_that_fails_out_of_time_stops_though_the_hold_out_is_sound():
     result = develop(frame, evaluation, data={"date": "applied"}, gates={"min_gini": 0.3})
     assert result.metrics["test"]["gini"] > 0.3
     assert {each.code for each in result.findings if each.level == "stop"} == {"gate_failed", "no_signal"}
+
+
+def test_monitor_leaves_out_what_development_did(tmp_path):
+    staff = np.arange(2000) % 3 == 0
+    frame = loans().assign(grade=staff * 5, region=lambda rows: rows["region"].mask(staff, "head office"))
+    sections = {"derived": {"staff": "grade > 0"}, "exclusions": {"staff": "staff = 1"}}
+    scorecard.fit(frame, "bad", 1, **sections).save(tmp_path / "model.json")
+    card = scorecard.load(tmp_path)
+    check = scorecard.monitor(card, frame)
+    assert (check.row_counts.rows, check.psi.max()) == approx(((~staff).sum(), 0))
+    assert [each.text for each in check.findings if each.level == "stop"] == []
+    assert "667 rows left out: the exclusion staff." in [each.text for each in check.findings]
+    assert card.score(frame)["score"].notna().all()
+    assert scorecard.monitor(card, frame.drop(columns="grade")).row_counts.rows == 2000
+
+
+def test_monitor_hides_no_new_business():
+    frame = loans().assign(applied=DAYS, months=np.arange(2000) % 60)
+    exclusions = {"late": "applied >= '2024-06-01'", "young": "months < 6"}
+    card = scorecard.fit(frame, "bad", 1, data={"ignore": "months"}, exclusions=exclusions)
+    check = scorecard.monitor(card, frame.assign(months=np.arange(2000) % 8))
+    assert check.row_counts.rows == 2000
+    assert [each.code for each in check.findings].count("exclusion_skipped") == 2
+
+
+def test_monitor_passes_over_a_batch_that_is_all_excluded(monkeypatch):
+    frame = loans().assign(staff=np.arange(2000) < 600, applied=DAYS)
+    card = scorecard.fit(frame, "bad", 1, data={"date": "applied"}, exclusions={"staff": "staff = 1"})
+    monkeypatch.setattr("scorecard.data.sources.frame.batch_rows", lambda columns: 500)
+    assert scorecard.monitor(card, frame).row_counts.rows == 1400

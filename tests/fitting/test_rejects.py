@@ -119,12 +119,20 @@ def test_the_development_file_is_quiet_against_its_own_card(method, tmp_path):
     fit(method=method).save(tmp_path / "model.json")
     check = scorecard.monitor(scorecard.load(tmp_path / "model.json"), BOOK)
     assert (check.psi.max(), check.score_psi) == approx((0, 0), abs=1e-9)
-    assert not [finding for finding in check.findings if finding.level == "stop"]
+    assert check.findings == []
+
+
+def test_pds_that_allow_for_the_rejects_are_faulted_only_if_too_low():
+    card = fit(odds_factor=4)
+    booked = scorecard.monitor(card, BOOK)
+    assert (booked.calibration.p_value < 0.05, booked.findings) == (True, [])
+    worse = BOOK.assign(bad=BOOK["bad"].mask(BOOK.index % 3 == 0, 1))
+    assert "calibration" in [finding.code for finding in scorecard.monitor(card, worse).findings]
 
 
 def test_test_rows_show_no_drift(result):
     assert result.metrics["test"]["psi"] < 0.03
-    assert "drift" not in [finding.code for finding in result.findings]
+    assert not {"drift", "constant"} & {finding.code for finding in result.findings}
 
 
 def test_a_level_that_only_rejects_have_is_reported_once_and_not_by_monitor():
