@@ -194,6 +194,11 @@ def _cutoffs(run: HoldoutResult) -> Section:
         f"Figures are on {side} rows. The marked cut-off has the lowest expected cost on train, where accepting a bad "
         f"costs {card.costs.accept_bad:.3g}{given} and rejecting a good {card.costs.reject_good:g}."
     )
+    if run.dataset.table.rejects:
+        note += (
+            " Approval rates cover all applicants. The other columns are of loans alone, while the cut-off also counts "
+            "any inferred outcomes."
+        )
     rates, costs = ["approval_rate", "approved_bad_rate"], ["cost"]
     frame = cutoff_table(card, judged.counts)[["cutoff", "pd", *rates, "precision", "recall", "f1", "cost"]]
     if run.test:
