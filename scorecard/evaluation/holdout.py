@@ -97,6 +97,13 @@ def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = Tr
     progress("Fitting the card")
     fit_result = build_card(tables[TRAIN], screening, settings)
     progress("Evaluating the card")
+    return evaluated(dataset, samples, screening, fit_result)
+
+
+def evaluated(
+    dataset: Dataset, samples: dict[str, Sample], screening: Screening, fit_result: FitResult
+) -> HoldoutResult:
+    settings, tables = dataset.settings, {name: sample.table for name, sample in samples.items()}
     card, factor, date = fit_result.card, fit_result.card.baseline.bad_factor, settings.data.date
 
     def measured(counts: ScoreCounts, sample: Sample) -> Performance:
