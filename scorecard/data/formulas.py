@@ -38,16 +38,20 @@ class Formulas:
     problem: str = ""
 
     @classmethod
-    def of(cls, settings: Settings, inputs: Mapping[str, Input], empty: set[str]) -> "Formulas":
-        """The columns that are `empty` have no type of their own, and take whichever an expression needs."""
+    def of(cls, settings: Settings, inputs: Mapping[str, Input], empty: set[str], mixed: set[str]) -> "Formulas":
+        """Columns that are `empty` take whichever type an expression needs.
+
+        A rule may read a `mixed` one, of numbers with a few words among them, as text, to take out those very rows.
+        """
         known, derived = dict(inputs), {}
 
         def fitted(kind: type[E], text: str, setting: str, **fields: str) -> E:
+            retypings = [{}, dict.fromkeys(empty, "categorical"), dict.fromkeys(empty, "date")]
+            if kind is RowTest:
+                retypings += [{name: "categorical"} for name in sorted(mixed)]
             errors = []
-            for guess in ("numeric", "categorical", "date"):
-                columns = [
-                    each.model_copy(update={"kind": guess}) if name in empty else each for name, each in known.items()
-                ]
+            for kinds in retypings:
+                columns = [Input(name=name, kind=kinds[name]) if name in kinds else known[name] for name in known]
                 try:
                     return kind.of(text, columns, setting, **fields)
                 except ConfigError as error:

@@ -84,7 +84,7 @@ class ParsePlan:
 
         Until the evidence is `settled`, dates whose order of day and month is unknown are left unread.
         """
-        settings, inputs, empty = self.settings, {}, set()
+        settings, inputs, empty, mixed = self.settings, {}, set(), set()
         data, of_rules = settings.data, read_by_rules(settings)
         for name in self.inputs:
             is_date = name_key(name) == name_key(data.date or "")
@@ -93,11 +93,13 @@ class ParsePlan:
             kind = declared or as_candidate or seen[name].type_stats.type(typed=source.typed)
             if not declared and seen[name].type_stats.empty:
                 empty.add(name)
+            if kind == "numeric" and seen[name].type_stats.words:
+                mixed.add(name)
             pattern = data.date_format if is_date else None
             if kind == "date" and not pattern:
                 pattern = _date_pattern(name, seen[name].days, data.date_format, settled)
             inputs[name] = as_input(name, kind, settings, pattern)
-        return replace(self, formulas=Formulas.of(settings, inputs, empty))
+        return replace(self, formulas=Formulas.of(settings, inputs, empty, mixed))
 
 
 @dataclass(frozen=True)

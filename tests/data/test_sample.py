@@ -63,6 +63,13 @@ def test_a_value_that_a_rule_cannot_read_is_refused_even_in_an_ignored_column():
         load(frame, data={"ignore": "months"}, exclusions={"young": "months < 12"})
 
 
+@pytest.mark.parametrize("name", ["bad", "debt"])
+def test_a_rule_can_take_out_a_word_among_numbers(name):
+    frame = loans().assign(**{name: lambda rows: rows[name].astype(str).mask(rows.index % 100 == 1, "TEST")})
+    dataset = load(frame, exclusions={"trials": f"{name} = 'TEST'"})
+    assert (len(dataset.table), dataset.table.kinds["debt"]) == (1980, "numeric")
+
+
 def test_rules_that_leave_no_bads_are_named():
     with pytest.raises(DataError, match=r"exclusions\.all took 2,000"):
         load(loans(), exclusions={"all": "debt >= 0"})
