@@ -184,7 +184,7 @@ def monitor(
     if date:
         source.require([date], "Check date=.")
         reading = reading.model_copy(update={"date": date})
-    rows = ScoringInput.of(source, reading, card.features)
+    rows = ScoringInput.of(source, reading, card.columns)
     return counting.monitor(
         card, rows, LocalEngine(), max_psi, min_gini_ratio=min_gini_ratio, max_odds_ratio=max_odds_ratio
     )

@@ -110,7 +110,7 @@ class Card(Caching):
     @cached_property
     def scorer(self) -> Scorer:
         items = [item.model_copy(update={"reason": self.reason(item)}) for item in self.characteristics]
-        return Scorer(items, self.reason_baselines, self.scale, self.cutoff, self.reading)
+        return Scorer(items, self.reason_baselines, self.scale, self.cutoff, self.reading, self.derived)
 
     def table(self) -> pd.DataFrame:
         """List every bin, with its points and its training counts.
@@ -140,7 +140,7 @@ class Card(Caching):
         Parameters
         ----------
         frame : DataFrame
-            A column for each characteristic. Other columns are ignored.
+            A column for each characteristic, or for each input of a derived one. Other columns are ignored.
         reasons : bool
             Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
 
@@ -162,7 +162,7 @@ class Card(Caching):
         Parameters
         ----------
         applicant : dict
-            A value for each characteristic. An absent one is taken as missing, and flagged.
+            A value for each of `columns`. An absent one is taken as missing, and flagged.
         reasons : bool
             Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
 
@@ -225,14 +225,15 @@ class Card(Caching):
         --------
         >>> axes = card.plot("Credit_history")
         """
+        from scorecard.report.labelling import card_labels
         from scorecard.report.plots.features import characteristic_plot, points_plot
         from scorecard.report.plots.renderer import show
 
         if feature is None:
-            return show(points_plot(self.characteristics), ax)
+            return show(points_plot(self.characteristics, labels=card_labels(self)), ax)
         if feature not in self.features:
             raise ConfigError(f"{feature} is not in the card.{suggestion(feature, self.features)}")
-        return show(characteristic_plot(self.characteristics[self.features.index(feature)]), ax)
+        return show(characteristic_plot(self.characteristics[self.features.index(feature)], labels=card_labels(self)), ax)
 
     def _repr_html_(self) -> str:
         table = self.table().set_index(["feature", "bin"])[["points", "count", "bad_rate", "woe", "iv"]]

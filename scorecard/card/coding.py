@@ -1,5 +1,8 @@
 """From a column of raw values to the code of each: its bin, or why it has no score."""
 
+from dataclasses import replace
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -8,7 +11,7 @@ from scorecard.binning.rules import NumberLookup
 from scorecard.columns import Ints
 from scorecard.data.parsing.arrow import is_text
 from scorecard.data.parsing.categories import parse_categories
-from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, parse_numbers
+from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, Numbers, parse_numbers
 from scorecard.labels import TRUTH_DIGITS, name_key
 
 
@@ -18,13 +21,19 @@ def bin_codes(
     """The code of each raw value. A characteristic's `lookup` also holds numbers to its declared range."""
     if bins.kind == "categorical":
         return bins.codes(parse_categories(raw, number_format.missing)), DecimalHints()
-    numbers = parse_numbers(_truths_as_text(raw, digits=bins.is_flag), number_format)
+    numbers = input_numbers(name, raw, number_format, digits=bins.is_flag)
     codes = (lookup or bins).codes(numbers.values)
     codes[numbers.strays] = bins.not_a_number
+    return codes, numbers.decimal_hints
+
+
+def input_numbers(name: str, raw: pa.Array, number_format: NumberFormat, *, digits: bool) -> Numbers:
+    """A column as a card reads it. With `digits`, true and false are 1 and 0."""
+    numbers = parse_numbers(_truths_as_text(raw, digits=digits), number_format)
     # Unless training saw the sign, nothing says whether its 12% was 12 or 0.12.
     if len(numbers.percents) and name_key(name) not in number_format.percent:
-        codes[numbers.percents] = bins.not_a_number
-    return codes, numbers.decimal_hints
+        return replace(numbers, strays=np.union1d(numbers.strays, numbers.percents))
+    return numbers
 
 
 def _truths_as_text(raw: pa.Array, *, digits: bool) -> pa.Array:

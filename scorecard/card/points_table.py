@@ -12,6 +12,7 @@ from scorecard.columns import Ints, Mask
 
 NO_REASON = -1
 NOT_A_NUMBER, OUT_OF_RANGE = "not a number", "out of range"
+_DERIVED_FAULTS = ("an input can't be read", "it or an input is out of range")
 _UNSEEN = {
     "missing": "missing",
     "special": "special code unseen in training",
@@ -41,7 +42,8 @@ class PointsTable:
     @classmethod
     def of(cls, item: Characteristic, baseline: float) -> Self:
         points = np.array([*item.points, item.neutral, item.neutral], np.int32)
-        flags = [f"{item.name}: {note}" if note else "" for note in (*_bin_flags(item), NOT_A_NUMBER, OUT_OF_RANGE)]
+        faults = _DERIVED_FAULTS if item.made_from else (NOT_A_NUMBER, OUT_OF_RANGE)
+        flags = [f"{item.name}: {note}" if note else "" for note in (*_bin_flags(item), *faults)]
         shortfall = np.rint(np.maximum(baseline - points, 0) * 1e6).astype(np.int64)
         return cls(points, shortfall, flags, np.array([bool(flag) for flag in flags]))
 

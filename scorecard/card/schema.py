@@ -37,7 +37,7 @@ class RuleRecord(Frozen):
 
 
 class BinRecord(Frozen):
-    """A bin as the file has it. Its label is for people, and is not read back."""
+    """A bin as the file has it. Its label is for people, and has no part in scoring."""
 
     bin: int
     label: str
@@ -93,7 +93,7 @@ class CharacteristicRecord(Frozen):
         item = Characteristic(
             name=self.name,
             reason=self.reason,
-            bins=self._binning(),
+            bins=self._binning().named([each.label for each in self.bins]),
             points=[each.points for each in self.bins],
             good=[each.good for each in self.bins],
             bad=[each.bad for each in self.bins],

@@ -13,9 +13,10 @@ import pyarrow as pa
 
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.coding import bin_codes
+from scorecard.card.deriving import Deriver, Worked
 from scorecard.card.points_table import NO_REASON, PointsTable, combined_flags, ranked_reasons
 from scorecard.card.scale import Scale, default_probability
-from scorecard.columns import Column, Ints, Mask
+from scorecard.columns import Column, Ints, Mask, Text
 from scorecard.data.parsing.arrow import from_cells
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, was_float32
 from scorecard.data.scoring_input import ScoringInput
@@ -23,6 +24,7 @@ from scorecard.data.sources.base import Batch
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import DataError, ScorecardWarning
+from scorecard.expressions.expression import Derived
 from scorecard.labels import category_label, name_key
 from scorecard.options import ReadOptions
 from scorecard.wording import listed, shown
@@ -37,6 +39,7 @@ class Coded:
 
     codes: list[Ints]
     decimal_hints: dict[str, DecimalHints]
+    worked: Worked
 
 
 class Scorer:
@@ -49,10 +52,12 @@ class Scorer:
         scale: Scale,
         cutoff: int,
         reading: ReadOptions,
+        derived: Sequence[Derived] = (),
     ) -> None:
         self.items, self.scale, self.cutoff, self.reading = items, scale, cutoff, reading
         self.tables = [PointsTable.of(item, average) for item, average in zip(items, averages, strict=True)]
-        self.names = [column for item in items for column in item.inputs]
+        self.names = list(dict.fromkeys(column for item in items for column in item.inputs))
+        self.deriver = Deriver(derived)
         self.numeric = [item.name for item in items if item.bins.kind == "numeric"]
         self.number_format = NumberFormat.for_scoring(reading, reading.decimal)
         self.lowest = sum(int(table.points.min()) for table in self.tables)
@@ -69,8 +74,24 @@ class Scorer:
         return score
 
     def code(self, batch: Batch, number_format: NumberFormat) -> Coded:
-        codes, hints = zip(*(_code(item, batch.column(item.name), number_format) for item in self.items), strict=True)
-        return Coded(list(codes), dict(zip(self.names, hints, strict=True)))
+        worked = self.deriver.work(batch.column, number_format)
+        codes, hints = [], dict(worked.decimal_hints)
+        for item in self.items:
+            if item.made_from:
+                codes.append(self._code_derived(item, worked))
+            else:
+                own, hints[item.name] = _code(item, batch.column(item.name), number_format)
+                codes.append(own)
+        return Coded(codes, hints, worked)
+
+    def _code_derived(self, item: Characteristic, worked: Worked) -> Ints:
+        values = worked.columns[item.name]
+        codes = (item.bins.codes(values) if isinstance(values, Text) else item.lookup.codes(values)).astype(np.int32)
+        for faults, code in ((worked.outside, item.bins.out_of_range), (worked.unreadable, item.bins.not_a_number)):
+            for column in self.deriver.behind[item.name]:
+                if column.name in faults:
+                    codes[faults[column.name]] = code
+        return codes
 
     def unscored(self, codes: Sequence[Ints]) -> Mask:
         return np.logical_or.reduce(
@@ -104,7 +125,10 @@ class Scorer:
         absent: list[str] = []
         if not all(name in applicant for name in self.names):
             applicant, absent = self._by_key(applicant)
-        codes = [self._code_one(item, applicant[item.name]) for item in self.items]
+        if self.deriver.derived:
+            codes = self._codes_with_derived(applicant)
+        else:
+            codes = [self._code_one(item, applicant[item.name]) for item in self.items]
         score, flags, scored = 0, [f"{name}: absent, taken as missing" for name in absent], True
         for item, table, code in zip(self.items, self.tables, codes, strict=True):
             score += table.points.item(code)
@@ -144,6 +168,21 @@ class Scorer:
         if len(absent) == len(self.names):
             raise DataError(f"The applicant has none of the card's characteristics: {listed(self.names, 12)}.")
         return {name: keyed.get(name_key(name)) for name in self.names}, absent
+
+    def _codes_with_derived(self, applicant: Mapping[str, Any]) -> list[int]:
+        row, unreadable, outside = self.deriver.work_one(applicant, self.number_format, self._warn_of_doubt)
+        codes = []
+        for item in self.items:
+            if not item.made_from:
+                codes.append(self._code_one(item, applicant[item.name]))
+            elif unreadable and not unreadable.isdisjoint(item.made_from):
+                codes.append(item.bins.not_a_number)
+            elif outside and any(column.name in outside for column in self.deriver.behind[item.name]):
+                codes.append(item.bins.out_of_range)
+            else:
+                value = row[item.name]
+                codes.append(item.lookup.code(value) if isinstance(value, float) else item.bins.code(value))
+        return codes
 
     def _code_one(self, item: Characteristic, value: Any) -> int:
         """A value that is already what the characteristic holds needs no parser. Any other is a batch of one."""

@@ -20,7 +20,7 @@ class ScoringInput:
     @classmethod
     def of(cls, source: Source, reading: ReadOptions, names: Sequence[str], *, strict: bool = False) -> "ScoringInput":
         """The mark is the reading's own. Failing that it is the comma between semicolons, and otherwise the point."""
-        source.require(names, "The card needs each of its characteristics.")
+        source.require(names, "The card needs each of its characteristics, or the columns that one is derived from.")
         semicolons = isinstance(source, TextSource) and source.layout.separator == ";"
         decimal = reading.decimal or ("," if semicolons else ".")
         return cls(source, reading, NumberFormat.for_scoring(reading, decimal, strict=strict))

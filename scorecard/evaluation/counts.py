@@ -65,9 +65,11 @@ class Observed:
         return Observed([codes[rows] for codes in self.codes], self.bad[rows], self.known[rows], weight, rare)
 
 
-def rare_in_batch(scorer: Scorer, codes: list[Ints], batch: Batch, number_format: NumberFormat) -> dict[int, Mask]:
-    def parsed(name: str) -> Text:
-        return parse_categories(batch.column(name), number_format.missing)
+def rare_in_batch(
+    scorer: Scorer, codes: list[Ints], batch: Batch, number_format: NumberFormat, derived: dict[str, Column]
+) -> dict[int, Mask]:
+    def parsed(name: str) -> Column:
+        return derived[name] if name in derived else parse_categories(batch.column(name), number_format.missing)
 
     return _rare_rows(scorer, codes, parsed)
 

@@ -1,5 +1,7 @@
 """The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD and decision."""
 
+from collections.abc import Sequence
+
 from openpyxl import Workbook
 from openpyxl.formatting.rule import FormulaRule
 from openpyxl.styles import Alignment, Font, PatternFill
@@ -11,10 +13,13 @@ from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import APPROVE, DECLINE
+from scorecard.export.calculator_derived import DerivedCells
 from scorecard.export.calculator_lookup import Found, Lookup
 from scorecard.export.cells import AMBER, GREEN, HEADER, HEADER_FILL, HEADING, NOTE, RED, RULE, TITLE, put
-from scorecard.export.check_rows import usual_value
+from scorecard.export.check_rows import Value, usual_applicant
+from scorecard.expressions.tree import Input
 from scorecard.labels import number_label
+from scorecard.wording import listed
 
 SCORE, PD, DECISION, CUTOFF = "B4", "B5", "B6", "B7"
 FIRST_ROW = 10
@@ -32,12 +37,35 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
     hidden.sheet_state = "hidden"
     lookup = Lookup(hidden, card.reading)
     _head(sheet)
+    rows, usual = entry_rows(card), usual_applicant(card)
+    entries = {name: f"'{sheet.title}'!B{row}" for name, row in rows.items()}
+    derived = DerivedCells(card, lookup, entries)
     for row, (item, table) in enumerate(zip(card.characteristics, card.scorer.tables, strict=True), FIRST_ROW):
         notes = [flag.removeprefix(f"{item.name}: ") for flag in table.flags]
-        _characteristic(sheet, row, item, lookup.add(item, notes, f"'{sheet.title}'!B{row}"))
-        put(sheet.cell(row, 2), usual_value(item, card.reading))
+        if item.made_from:
+            value = derived.values[item.name]
+            found = lookup.add_derived(item, notes, value, derived.faults(item.name))
+            sheet.cell(row, 2).value = f"={lookup.prefix}{value}"
+        else:
+            found = lookup.add(item, notes, entries[item.name])
+            _entry(sheet, row, item.bins.kind, usual[item.name], found.choices)
+        _line(sheet, row, card.label(item.name), _accepts(card, item), found)
+    for column in card.scorer.deriver.raw:
+        if column.name not in card.features:
+            faults = f"{lookup.prefix}{derived.unreadable[column.name]}"
+            note = f'IF({faults},"not a {"date" if column.kind == "date" else "number"}","")'
+            _line(
+                sheet, rows[column.name], card.label(column.name), _input_accepts(column), Found('""', '""', note, None)
+            )
+            _entry(sheet, rows[column.name], column.kind, usual[column.name], None)
     _results(sheet, card)
     _page(sheet, card)
+
+
+def entry_rows(card: Card) -> dict[str, int]:
+    """The row in which each column is typed. Those that only derived features read follow the characteristics."""
+    names = dict.fromkeys([*card.features, *card.columns])
+    return {name: row for row, name in enumerate(names, FIRST_ROW) if name in card.columns}
 
 
 def _head(sheet: Worksheet) -> None:
@@ -49,29 +77,48 @@ def _head(sheet: Worksheet) -> None:
         cell.font, cell.fill, cell.alignment = HEADER, HEADER_FILL, _RIGHT if column in (2, 3) else _LEFT
 
 
-def _characteristic(sheet: Worksheet, row: int, item: Characteristic, found: Found) -> None:
+def _line(sheet: Worksheet, row: int, title: str, advice: str, found: Found) -> None:
     name, entry, points, label, accepts, note = cells = [sheet.cell(row, n + 1) for n in range(len(_HEADERS))]
-    put(name, item.name)
-    put(accepts, _accepts(item)).font = NOTE
+    put(name, title)
+    put(accepts, advice).font = NOTE
     for cell, formula in ((points, found.points), (label, found.label), (note, found.note)):
         cell.value = f"={formula}"
     for cell in cells:
         cell.border, cell.alignment = RULE, _RIGHT if cell in (entry, points) else _LEFT
-    entry.fill, note.font = _ENTRY_FILL, Font(name="Calibri", size=11, color=AMBER)
-    if item.bins.kind == "categorical":
+    note.font = Font(name="Calibri", size=11, color=AMBER)
+
+
+def _entry(sheet: Worksheet, row: int, kind: str, example: Value, choices: str | None) -> None:
+    entry = put(sheet.cell(row, 2), example)
+    entry.fill = _ENTRY_FILL
+    if kind == "categorical":
         entry.number_format = "@"  # or 007 would become 7, and 1-2 a date
-    if found.choices:
+    if kind == "date":
+        entry.number_format = "yyyy-mm-dd"
+    if choices:
         # Values outside the list are allowed: they are unseen categories.
-        choices = DataValidation(type="list", formula1=found.choices, allow_blank=True, showErrorMessage=False)
-        choices.add(entry)
-        sheet.add_data_validation(choices)
+        validation = DataValidation(type="list", formula1=choices, allow_blank=True, showErrorMessage=False)
+        validation.add(entry)
+        sheet.add_data_validation(validation)
 
 
-def _accepts(item: Characteristic) -> str:
+def _accepts(card: Card, item: Characteristic) -> str:
+    if item.made_from:
+        return f"worked out from {listed(map(card.label, item.made_from))}"
     if item.bins.kind == "categorical":
         return "a category from the list"
-    limits = [f"{word} {number_label(x)}" for word, x in (("from", item.min), ("up to", item.max)) if x is not None]
-    codes = ", ".join(number_label(float(code)) for code in item.bins.special)
+    return _numbers(item.min, item.max, item.bins.special)
+
+
+def _input_accepts(column: Input) -> str:
+    if column.kind == "numeric":
+        return _numbers(column.min, column.max, column.special)
+    return "a date, such as 2024-12-31" if column.kind == "date" else "a category"
+
+
+def _numbers(low: float | None, high: float | None, special: Sequence[float | str]) -> str:
+    limits = [f"{word} {number_label(x)}" for word, x in (("from", low), ("up to", high)) if x is not None]
+    codes = ", ".join(number_label(float(code)) for code in special)
     return " ".join(["a number", *limits]) + (f"; special {codes}" if codes else "")
 
 
@@ -97,8 +144,8 @@ def _results(sheet: Worksheet, card: Card) -> None:
 
 
 def _page(sheet: Worksheet, card: Card) -> None:
-    names = min(max(18, *(len(name) + 4 for name in card.features)), 60)
-    accepts = min(max(24, *(len(_accepts(item)) + 2 for item in card.characteristics)), 70)
+    names = min(max(18, *(len(card.label(name)) + 4 for name in (*card.features, *card.columns))), 60)
+    accepts = min(max(24, *(len(_accepts(card, item)) + 2 for item in card.characteristics)), 70)
     for column, width in zip("ABCDEF", (names, 24, 10, 36, accepts, 46), strict=True):
         sheet.column_dimensions[column].width = width
     sheet.sheet_view.showGridLines = False

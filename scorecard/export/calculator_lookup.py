@@ -16,6 +16,7 @@ from scorecard.binning.rules import Rule
 from scorecard.card.characteristic import Characteristic
 from scorecard.export.cells import put
 from scorecard.export.values import no_number_texts, raw_rules
+from scorecard.expressions.tree import Input
 from scorecard.options import ReadOptions
 
 # Each list has its own columns, after the working cells.
@@ -50,12 +51,8 @@ class Lookup:
 
     def add(self, item: Characteristic, notes: Sequence[str], entry: str) -> Found:
         """`entry` is the cell that the analyst types in, and `notes` has one for each bin and the two after them."""
-        row = self.next_row["steps"]
-        self.next_row["steps"] += 1
-        typed, spaced, text, stem, value, number = (f"{column}{row}" for column in "BCDEFG")
-        put(self.sheet[f"A{row}"], item.name)
-        formulas = {typed: _as_text(entry), spaced: _spaced(typed), text: _trimmed(typed, spaced)}
-        formulas[stem] = f'LEFT({text},FIND(".",{text}&".")-1)'
+        text, stem, value, number = self._read(item.name, entry)
+        formulas = {}
         choices = None
         if item.bins.kind == "numeric":
             formulas[value] = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
@@ -67,6 +64,61 @@ class Lookup:
         formulas[number] = f"IFERROR({self._bin_number(item, text, value)},{_row(item.bins.not_a_number)})"
         for cell, formula in formulas.items():
             self.sheet[cell] = f"={formula}"
+        return self._found(item, notes, number, choices)
+
+    def add_derived(
+        self, item: Characteristic, notes: Sequence[str], value: str, faults: tuple[str, str]
+    ) -> Found:
+        """`value` is the feature's cell. `faults` say if an input can't be read, and if one is out of range."""
+        number = f"IF({faults[1]},{_row(item.bins.out_of_range)},{self._bin_number(item, value, value)})"
+        number = f"IF({faults[0]},{_row(item.bins.not_a_number)},{number})"
+        return self._found(item, notes, self.add_step(item.name, number), None)
+
+    def add_input(self, column: Input, entry: str) -> tuple[str, str]:
+        """Cells for the value of a derived feature's input, and for whether it can't be read."""
+        text, stem, value, unreadable = self._read(column.name, entry)
+        if column.kind == "categorical":
+            read, blank = _as_category(text, stem), f'{text}=""'
+        else:
+            blank = self._is_no_number(text)
+            read = _as_number(entry, text, self.reading.decimal or ".", flag=False)
+            if column.kind == "date":
+                read = _as_date(entry, text)
+        self.sheet[value] = f'=IFERROR(IF({blank},"",{read}),"")'
+        self.sheet[unreadable] = f'=IFERROR(AND(NOT({blank}),{value}=""),TRUE)'
+        return value, unreadable
+
+    def add_step(self, name: str, formula: str) -> str:
+        """A cell that works out part of a derived feature."""
+        cell = f"F{self._step_row(name)}"
+        self.sheet[cell] = f"={formula}"
+        return cell
+
+    def add_list(self, values: Sequence[str]) -> str:
+        return self._write("values", values)[0]
+
+    def _step_row(self, name: str) -> int:
+        row = self.next_row["steps"]
+        self.next_row["steps"] += 1
+        put(self.sheet[f"A{row}"], name)
+        return row
+
+    def _read(self, name: str, entry: str) -> tuple[str, str, str, str]:
+        """Starts a row. Gives the cells of the trimmed text and of its part before a dot, and the two that are free."""
+        row = self._step_row(name)
+        typed, spaced, text, stem, value, number = (f"{column}{row}" for column in "BCDEFG")
+        formulas = {typed: _as_text(entry), spaced: _spaced(typed), text: _trimmed(typed, spaced)}
+        formulas[stem] = f'LEFT({text},FIND(".",{text}&".")-1)'
+        for cell, formula in formulas.items():
+            self.sheet[cell] = f"={formula}"
+        return text, stem, value, number
+
+    def _is_no_number(self, text: str) -> str:
+        return f'OR({text}="",SUMPRODUCT(--EXACT(LOWER({text}),{self.add_list(no_number_texts(self.reading))}))>0)'
+
+    def _found(
+        self, item: Characteristic, notes: Sequence[str], number: str, choices: str | None
+    ) -> Found:
         ranges = self._write("bins", [*item.bins.labels, None, None], [*item.points, None, None], notes)
         label, points, note = (f"INDEX({self.prefix}{cells},{self.prefix}{number})" for cells in ranges)
         scored = f"{self.prefix}{number}<{_row(item.bins.not_a_number)}"
@@ -85,23 +137,24 @@ class Lookup:
     def _branch(self, item: Characteristic, rules: list[Rule], text: str, value: str) -> tuple[str, str | int]:
         """Whether any of these rules holds, and the bin number of the first that does."""
         first = rules[0]
-        if first.when == "missing" and item.bins.kind == "categorical":
+        if first.when == "missing" and (item.bins.kind == "categorical" or item.made_from):
             return f'{value}=""', _rule_row(item, first)
         if first.when == "missing":
-            (tokens,) = self._write("values", no_number_texts(self.reading))
-            return f'OR({text}="",SUMPRODUCT(--EXACT(LOWER({text}),{tokens}))>0)', _rule_row(item, first)
+            return self._is_no_number(text), _rule_row(item, first)
         if first.when == "not_a_number":
             return f"NOT(ISNUMBER({value}))", _rule_row(item, first)
         if first.bin is None:
-            return f"{value}{'<' if first.when == 'below' else '>'}{first.value!r}", _rule_row(item, first)
+            left, right = _compared(item, value, f"({first.value!r})")
+            return f"{left}{'<' if first.when == 'below' else '>'}{right}", _rule_row(item, first)
         rows: dict[str | float, int] = {}
         for rule in rules:
             for key in rule.levels if rule.when == "in" else [rule.value]:
                 rows.setdefault(key, _rule_row(item, rule))
         keys, bins = self._write("keys", list(rows), list(rows.values()))
+        left, right = _compared(item, value, keys)
         if first.when == "below":  # the cuts rise
-            return f"SUMPRODUCT(--({value}<{keys}))>0", f"INDEX({bins},1+SUMPRODUCT(--({value}>={keys})))"
-        matches = f"EXACT({value},{keys})" if first.when == "in" else f"({value}={keys})"
+            return f"SUMPRODUCT(--({left}<{right}))>0", f"INDEX({bins},1+SUMPRODUCT(--({left}>={right})))"
+        matches = f"EXACT({value},{keys})" if first.when == "in" else f"({left}={right})"
         found = f"SUMPRODUCT(MAX({matches}*{bins}))"
         return f"{found}>0", found
 
@@ -115,6 +168,25 @@ class Lookup:
             letter = get_column_letter(column)
             ranges.append(f"${letter}${first}:${letter}${self.next_row[name] - 1}")
         return ranges
+
+
+def _apart(first: str, second: str) -> tuple[str, str]:
+    """Two numbers less most of the second, which loses nothing and brings their last digits into view.
+
+    A spreadsheet takes numbers that share 15 digits for equal, so 1.2/3 would reach a cut at 0.4 that Python's misses.
+    """
+    most = f"{second}*0.999999"
+    return f"({first}-{most})", f"({second}-{most})"
+
+
+def difference(first: str, second: str) -> str:
+    """One number less another. A spreadsheet would round a very small result to 0."""
+    near = f"ABS({first}-{second})<ABS({second})*1E-9"
+    return f"IF({near},{'-'.join(_apart(first, second))},{first}-{second})"
+
+
+def _compared(item: Characteristic, value: str, points: str) -> tuple[str, str]:
+    return _apart(value, points) if item.made_from else (value, points)
 
 
 def _row(code: int) -> int:
@@ -159,6 +231,15 @@ def _as_number(entry: str, text: str, decimal: str, *, flag: bool) -> str:
     # Truth values come first, since LibreOffice takes them for numbers.
     true, false = ("1", "0") if flag else ('""', '""')
     return f'IF(EXACT(LOWER({text}),"true"),{true},IF(EXACT(LOWER({text}),"false"),{false},{number}))'
+
+
+def _as_date(entry: str, text: str) -> str:
+    """A date of the spreadsheet's own, or text such as 2024-12-31. A number such as 202412 is no date."""
+    year, month, day = (f"VALUE(MID({text},{start},{size}))" for start, size in ((1, 4), (6, 2), (9, 2)))
+    date = f"DATE({year},{month},{day})"
+    is_iso = f'AND(MID({text},5,1)="-",MID({text},8,1)="-",YEAR({date})={year},MONTH({date})={month})'
+    own = f'IF(AND({entry}>1,{entry}<DATE(2200,1,1)),INT({entry}),"")'
+    return f'IF(ISNUMBER({entry}),{own},IF({is_iso},{date},""))'
 
 
 def _as_category(text: str, stem: str) -> str:

@@ -14,6 +14,7 @@ from scorecard.binning.rules import COMPARISONS, Rule
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.data.parsing.arrow import cell_text
+from scorecard.export.check_inputs import derived_cases, usual_input
 from scorecard.export.formulas import looks_like_formula
 from scorecard.export.values import is_whole, missing_code_rules, number_bin, thresholds, unused_name
 from scorecard.labels import number_label
@@ -37,7 +38,7 @@ def check_rows(card: Card) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        test_case, each characteristic, expected_score and expected_pd. A row changes one value of a usual applicant.
+        test_case, the card's `columns`, expected_score and expected_pd. A row tries one rule on a usual applicant.
 
     Examples
     --------
@@ -45,13 +46,15 @@ def check_rows(card: Card) -> pd.DataFrame:
     >>> check_rows(card)["test_case"][0]
     'usual applicant'
     """
-    usual = {item.name: usual_value(item, card.reading) for item in card.characteristics}
+    usual = usual_applicant(card)
     cases, rows = ["usual applicant", "every value missing"], [usual, dict.fromkeys(usual)]
     for item in card.characteristics:
-        for case, value in (_number_cases if item.bins.kind == "numeric" else _category_cases)(item, card.reading):
+        for case, changes in _cases(card, item, usual):
             cases.append(_inert(f"{item.name}: {case}"))
-            rows.append(usual | {item.name: value})
-    frame = pd.DataFrame({item.name: _column(item, [row[item.name] for row in rows]) for item in card.characteristics})
+            rows.append(usual | changes)
+    kinds = {column.name: column.kind for column in card.scorer.deriver.raw}
+    kinds |= {item.name: item.bins.kind for item in card.characteristics}
+    frame = pd.DataFrame({name: _column(kinds[name], [row[name] for row in rows]) for name in card.columns})
     expected = card.score(frame)
     if card.reading.id and card.reading.id not in frame:
         frame.insert(0, card.reading.id, range(1, len(frame) + 1))
@@ -67,6 +70,12 @@ def write_check_rows(rows: pd.DataFrame, path: Path) -> None:
         writer = csv.writer(file)
         writer.writerow(map(_inert, rows.columns))
         writer.writerows(map(cell_text, row) for row in rows.itertuples(index=False, name=None))
+
+
+def usual_applicant(card: Card) -> dict[str, Value]:
+    """A valid value for each column that the card reads."""
+    inputs = {column.name: usual_input(card, column) for column in card.scorer.deriver.raw}
+    return inputs | {item.name: usual_value(item, card.reading) for item in card.characteristics if not item.made_from}
 
 
 def usual_value(item: Characteristic, reading: ReadOptions) -> Value:
@@ -86,8 +95,15 @@ def _inert(text: str) -> str:
     return f" {text}" if looks_like_formula(text) else text
 
 
-def _column(item: Characteristic, values: list[Value]) -> pd.Series:
-    if item.bins.kind == "numeric":
+def _cases(card: Card, item: Characteristic, usual: dict[str, Value]) -> Iterator[tuple[str, dict[str, Value]]]:
+    if item.made_from:
+        return derived_cases(card, item, usual)
+    cases = (_number_cases if item.bins.kind == "numeric" else _category_cases)(item, card.reading)
+    return ((case, {item.name: value}) for case, value in cases)
+
+
+def _column(kind: str, values: list[Value]) -> pd.Series:
+    if kind == "numeric":
         return pd.Series(values, dtype=float)
     return pd.Series([_inert(value) if isinstance(value, str) else None for value in values], dtype=object)
 

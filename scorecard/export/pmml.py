@@ -11,14 +11,16 @@ from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import factor, offset
 from scorecard.card.scorer import APPROVE, DECLINE, REASONS
+from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.errors import ConfigError
-from scorecard.export.values import TRUTHS, is_whole, raw_rules, unused_name
-from scorecard.labels import DECIMAL_ZERO, number_label
+from scorecard.export.pmml_derived import DerivedPmml
+from scorecard.export.pmml_terms import apply, category, element
+from scorecard.export.values import raw_rules, unused_name
+from scorecard.expressions.tree import Input
 from scorecard.options import ReadOptions
 from scorecard.wording import shown
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_OUTER_BLANKS = "^[\\s\u00a0]+|[\\s\u00a0]+$"
 _NUDGE = 1e-9
 _OPERATORS = {"equals": "equal", "below": "lessThan", "above": "greaterThan"}
 
@@ -42,13 +44,15 @@ def to_pmml(card: Card) -> str:
     >>> "<Scorecard" in to_pmml(card)
     True
     """
-    target = unused_name("total_points", card.features)
-    fields = [_data_field(item, card.reading) for item in card.characteristics]
-    fields.append(_node("DataField", name=target, optype="continuous", dataType="double"))
-    root = _node(
+    target = unused_name("total_points", _names(card))
+    own = {item.name: _data_field(item, card.reading) for item in card.characteristics if not item.made_from}
+    inputs = {column.name: _input_field(column, card.reading) for column in card.scorer.deriver.raw}
+    fields = [(inputs | own)[name] for name in card.columns]
+    fields.append(element("DataField", name=target, optype="continuous", dataType="double"))
+    root = element(
         "PMML",
-        _node("Header", _node("Application", name="credit-scorecard", version=__version__)),
-        _node("DataDictionary", *fields, numberOfFields=len(fields)),
+        element("Header", element("Application", name="credit-scorecard", version=__version__)),
+        element("DataDictionary", *fields, numberOfFields=len(fields)),
         _model(card, target),
         xmlns="http://www.dmg.org/PMML-4_4",
         version="4.4",
@@ -63,36 +67,31 @@ def to_pmml(card: Card) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{document}\n'
 
 
-def _node(tag: str, /, *children: Element, text: str | None = None, **attributes: str | float | None) -> Element:
-    given = {key: value for key, value in attributes.items() if value is not None}
-    node = Element(tag, {key: value if isinstance(value, str) else _number(value) for key, value in given.items()})
-    node.extend(children)
-    node.text = text
-    return node
-
-
-def _number(value: float) -> str:
-    return number_label(value).replace("inf", "INF")
-
-
-def _apply(function: str, *arguments: Element | str | float) -> Element:
-    return _node("Apply", *(x if isinstance(x, Element) else _constant(x) for x in arguments), function=function)
-
-
-def _constant(value: str | float) -> Element:
-    if isinstance(value, str):
-        return _node("Constant", text=value, dataType="string")
-    return _node("Constant", text=_number(value), dataType="double")
+def _names(card: Card) -> list[str]:
+    """The fields whose names are the user's."""
+    return [*card.columns, *(feature.name for feature in card.derived)]
 
 
 def _data_field(item: Characteristic, reading: ReadOptions) -> Element:
     """Categories are not listed here, since that would make an unseen one invalid."""
     if item.bins.kind == "categorical":
-        return _node("DataField", name=item.name, optype="categorical", dataType="string")
-    missing = [_node("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
-    return _node(
+        return element("DataField", name=item.name, optype="categorical", dataType="string")
+    missing = [element("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
+    return element(
         "DataField", *_intervals(item, reading), *missing, name=item.name, optype="continuous", dataType="double"
     )
+
+
+def _input_field(column: Input, reading: ReadOptions) -> Element:
+    """A column that only derived features read."""
+    if column.kind == "categorical":
+        return element("DataField", name=column.name, optype="categorical", dataType="string")
+    codes = [*column.special, *NumberFormat(missing=reading.missing).missing_numbers]
+    ranges = [(column.min, column.max), *((code, code) for code in codes)] if column.has_limits else []
+    valid = [element("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
+    missing = [element("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
+    data_type = "date" if column.kind == "date" else "double"
+    return element("DataField", *valid, *missing, name=column.name, optype="continuous", dataType=data_type)
 
 
 def _intervals(item: Characteristic, reading: ReadOptions) -> list[Element]:
@@ -103,22 +102,25 @@ def _intervals(item: Characteristic, reading: ReadOptions) -> list[Element]:
         return []
     ranges = [(limits.get("below"), limits.get("above"))]
     ranges += [(rule.value, rule.value) for rule in rules if rule.when == "equals"]
-    return [_node("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
+    return [element("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
 
 
 def _model(card: Card, target: str) -> Element:
-    inputs = [_node("MiningField", name=name, invalidValueTreatment="returnInvalid") for name in card.features]
-    categorical = [item for item in card.characteristics if item.bins.kind == "categorical"]
+    inputs = [element("MiningField", name=name, invalidValueTreatment="returnInvalid") for name in card.columns]
+    categorical = [item for item in card.characteristics if item.bins.kind == "categorical" and not item.made_from]
     labels: dict[str, str] = {}
     for item in categorical:
-        labels[item.name] = unused_name(f"{item.name} (category)", [*card.features, *labels.values()])
+        labels[item.name] = unused_name(f"{item.name} (category)", [*_names(card), *labels.values()])
     derived = [_label_field(item, labels[item.name], card.reading) for item in categorical]
-    return _node(
+    steps = DerivedPmml(card)
+    faults = {item.name: steps.faults(item) for item in card.characteristics if item.made_from}
+    derived += steps.fields
+    return element(
         "Scorecard",
-        _node("MiningSchema", *inputs, _node("MiningField", name=target, usageType="target")),
-        _node("Output", *_outputs(card)),
-        *([_node("LocalTransformations", *derived)] if derived else []),
-        _node("Characteristics", *_characteristics(card, labels)),
+        element("MiningSchema", *inputs, element("MiningField", name=target, usageType="target")),
+        element("Output", *_outputs(card)),
+        *([element("LocalTransformations", *derived)] if derived else []),
+        element("Characteristics", *_characteristics(card, labels, faults)),
         modelName="scorecard",
         functionName="regression",
         initialScore=0,
@@ -129,45 +131,37 @@ def _model(card: Card, target: str) -> Element:
 
 
 def _outputs(card: Card) -> Iterator[Element]:
-    names = {name: unused_name(name, card.features) for name in ("score", "pd", "decision", *REASONS)}
+    names = {name: unused_name(name, _names(card)) for name in ("score", "pd", "decision", *REASONS)}
     number, text = {"optype": "continuous", "dataType": "double"}, {"optype": "categorical", "dataType": "string"}
-    score = _node("FieldRef", field=names["score"])
-    odds = _apply("exp", _apply("/", _apply("-", score, offset(card.scale)), factor(card.scale)))
-    probability = _apply("/", 1, _apply("+", 1, odds))
-    decision = _apply("if", _apply("greaterOrEqual", score, card.cutoff), APPROVE, DECLINE)
-    yield _node("OutputField", name=names["score"], feature="predictedValue", **number)
-    yield _node("OutputField", probability, name=names["pd"], feature="transformedValue", **number)
-    yield _node("OutputField", decision, name=names["decision"], feature="transformedValue", **text)
+    score = element("FieldRef", field=names["score"])
+    odds = apply("exp", apply("/", apply("-", score, offset(card.scale)), factor(card.scale)))
+    probability = apply("/", 1, apply("+", 1, odds))
+    decision = apply("if", apply("greaterOrEqual", score, card.cutoff), APPROVE, DECLINE)
+    yield element("OutputField", name=names["score"], feature="predictedValue", **number)
+    yield element("OutputField", probability, name=names["pd"], feature="transformedValue", **number)
+    yield element("OutputField", decision, name=names["decision"], feature="transformedValue", **text)
     for rank, name in enumerate(REASONS, 1):
-        yield _node("OutputField", name=names[name], feature="reasonCode", rank=rank, **text)
+        yield element("OutputField", name=names[name], feature="reasonCode", rank=rank, **text)
 
 
 def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Element:
-    """Those rules of `category_label` that can matter to this characteristic."""
-    levels = [*item.bins.label_bins, *reading.missing]
-    raw = _node("FieldRef", field=item.name, mapMissingTo="")  # since replace may refuse a missing value
-    label = _apply("replace", raw, _OUTER_BLANKS, "")
-    if any(map(is_whole, levels)):
-        label = _apply("replace", label, r"^(-?[0-9]+)\.0+$", "$1")
-    if "0" in levels:
-        label = _apply("replace", label, f"^{DECIMAL_ZERO}$", "0")
-    for truth in filter(levels.__contains__, TRUTHS):
-        any_case = "".join(f"[{letter.upper()}{letter.lower()}]" for letter in truth)
-        label = _apply("replace", label, f"^{any_case}$", truth)
-    return _node("DerivedField", label, name=name, optype="categorical", dataType="string")
+    label = category(item.name, [*item.bins.label_bins, *reading.missing])
+    return element("DerivedField", label, name=name, optype="categorical", dataType="string")
 
 
-def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
+def _characteristics(card: Card, labels: dict[str, str], faults: dict[str, str | None]) -> Iterator[Element]:
     uses = Counter(map(card.reason, card.characteristics))
     for place, (item, baseline) in enumerate(zip(card.characteristics, card.reason_baselines, strict=True), 1):
         field = labels.get(item.name, item.name)
         # A rule that leads to no score is in the DataDictionary, which makes such a value invalid.
         attributes = [
-            _node("Attribute", _predicate(field, rule), partialScore=item.points[rule.bin])
+            element(
+                "Attribute", _unless(faults.get(item.name), _predicate(field, rule)), partialScore=item.points[rule.bin]
+            )
             for rule in raw_rules(item, card.reading)
             if rule.bin is not None
         ]
-        yield _node(
+        yield element(
             "Characteristic",
             *attributes,
             name=item.name,
@@ -179,18 +173,25 @@ def _characteristics(card: Card, labels: dict[str, str]) -> Iterator[Element]:
         )
 
 
+def _unless(faults: str | None, predicate: Element) -> Element:
+    """Where no attribute holds, PMML gives no score."""
+    if faults is None:
+        return predicate
+    return element("CompoundPredicate", _test(faults, "equal", 0), predicate, booleanOperator="and")
+
+
 def _predicate(field: str, rule: Rule) -> Element:
     if rule.when == "missing":
         return _test(field, "isMissing")
     if rule.when == "otherwise":
-        return _node("True")
+        return element("True")
     if rule.when != "in":
         return _test(field, _OPERATORS[rule.when], rule.value)
     tests = [_test(field, "equal", level) for level in rule.levels if not _fits_array(level)]
     if plain := [f'"{level}"' for level in rule.levels if _fits_array(level)]:
-        array = _node("Array", text=" ".join(plain), n=len(plain), type="string")
-        tests.append(_node("SimpleSetPredicate", array, field=field, booleanOperator="isIn"))
-    return tests[0] if len(tests) == 1 else _node("CompoundPredicate", *tests, booleanOperator="or")
+        array = element("Array", text=" ".join(plain), n=len(plain), type="string")
+        tests.append(element("SimpleSetPredicate", array, field=field, booleanOperator="isIn"))
+    return tests[0] if len(tests) == 1 else element("CompoundPredicate", *tests, booleanOperator="or")
 
 
 def _fits_array(level: str) -> bool:
@@ -199,4 +200,4 @@ def _fits_array(level: str) -> bool:
 
 
 def _test(field: str, operator: str, value: str | float | None = None) -> Element:
-    return _node("SimplePredicate", field=field, operator=operator, value=value)
+    return element("SimplePredicate", field=field, operator=operator, value=value)

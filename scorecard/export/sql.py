@@ -10,10 +10,21 @@ from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.scale import Scale, factor, offset
 from scorecard.export.dialects import Dialect, find_dialect
-from scorecard.export.sql_terms import all_of, among, any_of, filled, forms, number, table_name, widened
+from scorecard.export.sql_derived import DerivedSql
+from scorecard.export.sql_terms import (
+    ALIAS,
+    all_of,
+    among,
+    any_of,
+    filled,
+    forms,
+    matches,
+    number,
+    table_column,
+    table_name,
+    widened,
+)
 from scorecard.export.values import (
-    TRUTHS,
-    is_whole,
     no_number_texts,
     raw_rules,
     thresholds,
@@ -23,7 +34,7 @@ from scorecard.export.values import (
 from scorecard.options import ReadOptions
 
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
-_ALIAS = "t"
+_COMPARISONS = {"equals": exp.EQ, "below": exp.LT, "above": exp.GT}
 
 Branch = tuple[exp.Expression | None, int | None]
 """A condition or None for ELSE, and the bin that it leads to or None for no score."""
@@ -54,13 +65,14 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
     """
     database = find_dialect(dialect)
     source = table_name(table)
-    source.set("alias", exp.TableAlias(this=exp.to_identifier(_ALIAS)))
-    points = [_points(item, card.reading, database) for item in card.characteristics]
+    source.set("alias", exp.TableAlias(this=exp.to_identifier(ALIAS)))
+    derived = DerivedSql(card, database)
+    points = [_points(item, card.reading, database, derived) for item in card.characteristics]
     score = reduce(lambda left, right: exp.Add(this=left, expression=right), points)
     # The sum is written twice. If pd referred to it by name, it could get a column of the table that is called score.
     outputs = {"score": score, "pd": _probability(score.copy(), card.scale)}
-    columns = [exp.alias_(value, unused_name(name, card.features), copy=False) for name, value in outputs.items()]
-    query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(_ALIAS)), *columns, copy=False)
+    columns = [exp.alias_(value, unused_name(name, card.columns), copy=False) for name, value in outputs.items()]
+    query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(ALIAS)), *columns, copy=False)
     query = query.from_(source, copy=False)
     sql = query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False)
     return sql + "\n"
@@ -73,18 +85,39 @@ def _probability(score: exp.Expression, scale: Scale) -> exp.Expression:
     return exp.Div(this=number(1), expression=exp.Paren(this=exp.Add(this=number(1), expression=odds)), typed=True)
 
 
-def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect) -> exp.Expression:
-    # SQLite would take the quoted name of an absent column for a string, unless it comes with its table.
-    column = exp.Column(this=exp.to_identifier(item.name, quoted=True), table=exp.to_identifier(_ALIAS))
-    branches = _number_branches if item.bins.kind == "numeric" else _category_branches
+def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect, derived: DerivedSql) -> exp.Expression:
+    if item.made_from:
+        branches = _derived_branches(derived, item, reading, dialect)
+    elif item.bins.kind == "numeric":
+        branches = _number_branches(table_column(item.name), item, reading, dialect)
+    else:
+        branches = _category_branches(table_column(item.name), item, reading, dialect)
     case = exp.Case(ifs=[])
-    for test, code in branches(column, item, reading, dialect):
+    for test, code in branches:
         points = exp.null() if code is None else number(item.points[code])
         if test is None:
             case.set("default", points)
         else:
             case.append("ifs", exp.If(this=test, true=points))
     return case
+
+
+def _derived_branches(
+    derived: DerivedSql, item: Characteristic, reading: ReadOptions, dialect: Dialect
+) -> Iterator[Branch]:
+    for fault in derived.faults(item.name):
+        yield fault, None
+    for rule in raw_rules(item, reading):
+        value = derived.value(item.name)
+        match rule.when:
+            case "missing":
+                yield value.is_(exp.null()), rule.bin
+            case "equals" | "below" | "above":
+                yield _COMPARISONS[rule.when](this=value, expression=derived.number(rule.value)), rule.bin
+            case "in":
+                yield any_of(list(matches(value, rule.levels, dialect))), rule.bin
+            case "otherwise":
+                yield None, rule.bin
 
 
 def _number_branches(
@@ -139,19 +172,6 @@ def _category_branches(
                 if dialect.nan:
                     yield filled(dialect.nan, column, dialect), rule.bin
             case "in":
-                yield any_of(list(_matches(label, rule.levels, dialect))), rule.bin
+                yield any_of(list(matches(label, rule.levels, dialect))), rule.bin
             case "otherwise":
                 yield None, rule.bin
-
-
-def _matches(label: exp.Expression, levels: tuple[str, ...], dialect: Dialect) -> Iterator[exp.Expression]:
-    """The rules of `category_label`: true in any case is True, 2.00 is 2, and 0E-10 is 0."""
-    if plain := [level for level in levels if level not in TRUTHS]:
-        yield among(label, plain, dialect)
-    if truths := [level.lower() for level in levels if level in TRUTHS]:
-        yield among(exp.Lower(this=label.copy()), truths, dialect)
-    if "0" in levels:
-        yield exp.Between(this=label.copy(), low=exp.Literal.string("0E-0"), high=exp.Literal.string("0E-99"))
-    if stems := [f"{level}." for level in levels if is_whole(level)]:
-        ends_in_zero = exp.Like(this=label.copy(), expression=exp.Literal.string("%0"))
-        yield all_of([ends_in_zero, among(filled(dialect.without_zeros, label, dialect), stems, dialect)])

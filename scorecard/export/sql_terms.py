@@ -1,7 +1,7 @@
 """Names, literals and conditions as sqlglot expressions. No text of the user's is ever parsed as SQL."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from functools import cache, reduce
 from typing import cast
@@ -12,9 +12,11 @@ from sqlglot import exp
 
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import Dialect
+from scorecard.export.values import TRUTHS, is_whole
 from scorecard.labels import number_label
 from scorecard.wording import shown
 
+ALIAS = "t"
 _PART = r'"(?:[^"]|"")+"|`[^`]+`|\[[^\]]+\]|[^."`\[][^.]*'
 _TABLE = re.compile(rf"({_PART})(?:\.({_PART}))?(?:\.({_PART}))?")
 
@@ -43,6 +45,11 @@ def table_name(name: str) -> exp.Table:
         )
     parts = [exp.to_identifier(_unquoted(part), quoted=True) for part in match.groups() if part]
     return exp.Table(**dict(zip(("this", "db", "catalog"), reversed(parts), strict=False)))
+
+
+def table_column(name: str) -> exp.Column:
+    # SQLite would take the quoted name of an absent column for a string, unless it comes with its table.
+    return exp.Column(this=exp.to_identifier(name, quoted=True), table=exp.to_identifier(ALIAS))
 
 
 def _unquoted(part: str) -> str:
@@ -112,3 +119,16 @@ def any_of(conditions: Sequence[exp.Expression]) -> exp.Expression:
 
 def all_of(conditions: Sequence[exp.Expression]) -> exp.Expression:
     return cast(exp.Expression, exp.and_(*conditions, copy=False))
+
+
+def matches(label: exp.Expression, levels: tuple[str, ...], dialect: Dialect) -> Iterator[exp.Expression]:
+    """The rules of `category_label`: true in any case is True, 2.00 is 2, and 0E-10 is 0."""
+    if plain := [level for level in levels if level not in TRUTHS]:
+        yield among(label, plain, dialect)
+    if truths := [level.lower() for level in levels if level in TRUTHS]:
+        yield among(exp.Lower(this=label.copy()), truths, dialect)
+    if "0" in levels:
+        yield exp.Between(this=label.copy(), low=exp.Literal.string("0E-0"), high=exp.Literal.string("0E-99"))
+    if stems := [f"{level}." for level in levels if is_whole(level)]:
+        ends_in_zero = exp.Like(this=label.copy(), expression=exp.Literal.string("%0"))
+        yield all_of([ends_in_zero, among(filled(dialect.without_zeros, label, dialect), stems, dialect)])

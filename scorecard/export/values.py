@@ -12,11 +12,17 @@ from scorecard.labels import TRUTH_DIGITS, name_key
 from scorecard.options import ReadOptions
 
 TRUTHS = tuple(TRUTH_DIGITS)
+INFINITIES = ("inf", "-inf", "infinity", "-infinity")
 _WHOLE = re.compile(r"-?[0-9]+")
 
 
 def raw_rules(item: Characteristic, reading: ReadOptions) -> Iterator[Rule]:
     """The characteristic's rules in their order, with the work of our parsers written out as more values to match."""
+    if item.made_from:  # whose values have been through no file
+        if item.bins.kind == "numeric":
+            yield from (rule for rule in item.rules if rule.when != "not_a_number")
+            return
+        reading = ReadOptions()
     labels: dict[int | None, list[str]] = {}
     for label, code in item.bins.label_bins.items():
         if label not in reading.missing:
@@ -25,15 +31,15 @@ def raw_rules(item: Characteristic, reading: ReadOptions) -> Iterator[Rule]:
         if rule.when != "in":
             yield rule
         elif rule.bin in labels:
-            yield rule._replace(levels=_spellings(labels.pop(rule.bin)))
+            yield rule._replace(levels=spellings(labels.pop(rule.bin)))
         if rule.when == "missing" and item.bins.kind == "categorical":
-            yield Rule("in", rule.bin, levels=_spellings(["", *reading.missing]))
+            yield Rule("in", rule.bin, levels=spellings(["", *reading.missing]))
         if rule.when == "not_a_number":
             yield from _widened_rules(item, reading)
             yield from missing_code_rules(reading)
 
 
-def _spellings(labels: list[str]) -> tuple[str, ...]:
+def spellings(labels: Iterable[str]) -> tuple[str, ...]:
     """Few targets can normalise Unicode, so a category with accents is listed both composed and decomposed."""
     return tuple(dict.fromkeys(form for label in labels for form in (label, unicodedata.normalize("NFD", label))))
 

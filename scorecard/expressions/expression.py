@@ -1,6 +1,6 @@
 """An expression that is ready to be worked out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import Any, Self
@@ -113,9 +113,22 @@ def needed(derived: Iterable[Derived], names: Iterable[str]) -> tuple[Derived, .
 
 def raw_inputs(derived: Iterable[Derived], name: str) -> tuple[Input, ...]:
     """The columns of the data that a derived feature is made from, directly or not."""
-    steps = needed(derived, [name])
-    made = {step.name for step in steps}
-    return tuple({column.name: column for step in steps for column in step.inputs if column.name not in made}.values())
+    return raw_columns(needed(derived, [name]))
+
+
+def raw_columns(derived: Sequence[Derived]) -> tuple[Input, ...]:
+    """The columns of the data that these read."""
+    made = {feature.name for feature in derived}
+    return tuple(column for column in _inputs(derived) if column.name not in made)
+
+
+def all_inputs(derived: Iterable[Derived], name: str) -> tuple[Input, ...]:
+    """The columns and the derived features that one is made from, directly or not."""
+    return _inputs(needed(derived, [name]))
+
+
+def _inputs(derived: Iterable[Derived]) -> tuple[Input, ...]:
+    return tuple({column.name: column for feature in derived for column in feature.inputs}.values())
 
 
 @lru_cache(maxsize=256)

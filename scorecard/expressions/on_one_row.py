@@ -14,10 +14,14 @@ Row = Mapping[str, float | str | None]
 Compiled = Callable[[Row], Any]
 
 
+def month_and_day(days: float) -> float:
+    """A date on the scale that months are counted on."""
+    day = EPOCH + timedelta(days)
+    return float((day.year * 12 + day.month) * MONTH_STRIDE + day.day)
+
+
 def _months(start: float, end: float) -> float:
-    first, last = (EPOCH + timedelta(days) for days in (start, end))
-    months = (last.year - first.year) * 12 + last.month - first.month
-    return float(math.trunc((months * MONTH_STRIDE + last.day - first.day) / MONTH_STRIDE))
+    return float(math.trunc((month_and_day(end) - month_and_day(start)) / MONTH_STRIDE))
 
 
 _OF_ONE: dict[str, Callable[[Any], Any]] = {"abs": abs, "not": operator.not_, "as_number": float}

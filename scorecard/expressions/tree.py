@@ -1,5 +1,6 @@
 """An expression as a tree, and the columns that it reads."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple
 
@@ -28,6 +29,18 @@ class Input(Frozen):
     max: float | None = None
     date_format: str | None = None
     """How the training file wrote a date column, unless as 2024-12-31."""
+
+    @property
+    def has_limits(self) -> bool:
+        return self.min is not None or self.max is not None
+
+    @property
+    def limits(self) -> tuple[float, float]:
+        return -math.inf if self.min is None else self.min, math.inf if self.max is None else self.max
+
+    def is_outside(self, value: float) -> bool:
+        low, high = self.limits
+        return (value < low or value > high) and value not in self.special
 
 
 class Node(NamedTuple):

@@ -60,8 +60,14 @@ def score_batch(
         heading = f"{id_column}_id" if id_column in table.column_names else id_column
         table = table.add_column(0, heading, _ids(batch.column(id_column)))
     no_outcome = np.zeros(len(table), bool)
-    rows = Observed(coded.codes, no_outcome, no_outcome, None, rare_in_batch(scorer, coded.codes, batch, number_format))
-    failures = invalid_values(batch, scorer, coded.codes, number_format)
+    rows = Observed(
+        coded.codes,
+        no_outcome,
+        no_outcome,
+        None,
+        rare_in_batch(scorer, coded.codes, batch, number_format, coded.worked.columns),
+    )
+    failures = invalid_values(batch, scorer, coded, number_format)
     return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures)
 
 

@@ -34,7 +34,7 @@ def monitor(
         date_format = find_format(date, set().union(*days), rows.reading.date_format)
     target, weight = rows.optional(card.target.column), rows.optional(rows.reading.weight)
     counter = _Counter(card, rows.number_format, target, weight, date, date_format)
-    names = [*card.features, *filter(None, (target, weight, date))]
+    names = [*card.columns, *filter(None, (target, weight, date))]
     results = list(engine.run(counter, source.work_for(engine, names)))
     if not results:
         raise DataError(f"{source.title} has no rows of data.")
@@ -82,11 +82,11 @@ class _Counter:
             outcomes = read_outcomes(batch.column(self.target), self.card.target, self.number_format.missing)
             bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
             other = int((~known & ~outcomes.blank).sum())
-        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format)
+        rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format, coded.worked.columns)
         weights, dates, fatal = self._weights_and_dates(batch)
         rows = Observed(coded.codes, bad, known, weights, rare)
         monthly = {} if fatal else count_by_month(self.card.scorer, rows, dates)
-        failures = invalid_values(batch, self.card.scorer, coded.codes, self.number_format)
+        failures = invalid_values(batch, self.card.scorer, coded, self.number_format)
         return _Counts(monthly, coded.decimal_hints, found, other, failures, fatal)
 
     def _weights_and_dates(self, batch: Batch) -> tuple[Floats | None, Floats | None, schema.Failures]:

@@ -1,21 +1,27 @@
 """New rows against the schema that a card implies."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from scorecard.card.scorer import Scorer
-from scorecard.columns import Ints
+from scorecard.card.scorer import Coded, Scorer
 from scorecard.data import schema
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from scorecard.data.sources.base import Batch
 
 
-def invalid_values(batch: Batch, scorer: Scorer, codes: Sequence[Ints], number_format: NumberFormat) -> schema.Failures:
+def invalid_values(batch: Batch, scorer: Scorer, coded: Coded, number_format: NumberFormat) -> schema.Failures:
     """The lines and values that cost rows their score. Only a column that has any is parsed again."""
     rules, columns, strays = {}, {}, {}
-    for item, code in zip(scorer.items, codes, strict=True):
-        if (code >= item.bins.not_a_number).any():
+    worked = coded.worked
+    for column in scorer.deriver.raw:
+        name = column.name
+        if worked.unreadable[name].any() or (name in worked.outside and worked.outside[name].any()):
+            is_date = column.kind == "date"
+            rules[name] = (
+                schema.date_column() if is_date else schema.feature_column(column.min, column.max, column.special)
+            )
+            columns[name], strays[name] = worked.columns[name], np.flatnonzero(worked.unreadable[name])
+    for item, code in zip(scorer.items, coded.codes, strict=True):
+        if not item.made_from and (code >= item.bins.not_a_number).any():
             name, not_a_number = item.name, code == item.bins.not_a_number
             values = parse_numbers(batch.column(name), number_format).values
             rules[name] = schema.feature_column(item.min, item.max, item.bins.special)

@@ -2,7 +2,7 @@ import hashlib
 import json
 import math
 import re
-from typing import get_args, get_origin
+from typing import get_args
 
 import pandas as pd
 import pytest
@@ -197,6 +197,7 @@ def test_awkward_cards_and_estimates_survive_the_file(load):
 
 FORMAT_2 = {
     "": "method target reading scale characteristics cutoff costs baseline labels derived",
+    "labels": "label values",
     "derived": "expression inputs name",
     "inputs": "name kind special min max date_format",
     "target": "column bad good",
@@ -216,10 +217,15 @@ FORMAT_2 = {
 def fields_of(model, key=""):
     yield key, " ".join(model.model_fields)
     for name, field in model.model_fields.items():
-        options = (field.annotation, *get_args(field.annotation))
-        for kind in (*options, *(item for each in options if get_origin(each) is tuple for item in get_args(each))):
-            if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from fields_of(kind, name)
+        for kind in models_in(field.annotation):
+            yield from fields_of(kind, name)
+
+
+def models_in(annotation):
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for part in get_args(annotation):
+        yield from models_in(part)
 
 
 def test_the_fields_of_format_2_are_fixed_and_documented():

@@ -6,7 +6,7 @@ from xml.sax.saxutils import escape
 import pandas as pd
 from openpyxl import Workbook, load_workbook
 
-from scorecard.export.calculator import FIRST_ROW, add_calculator
+from scorecard.export.calculator import FIRST_ROW, add_calculator, entry_rows
 from scorecard.export.cells import put
 from tests.export.programs import require, run
 
@@ -22,11 +22,15 @@ Sub Main
     workbook.addActionLock()
     calculator = workbook.Sheets.getByName("Calculator")
     applicants = workbook.Sheets.getByName("Applicants")
-    entries = calculator.getCellRangeByPosition(1, first, 1, first + size - 1)
+    typed = Array({typed})
     results = calculator.getCellRangeByName("B4:B6")
     notes = calculator.getCellRangeByPosition(5, first, 5, first + size - 1)
     For n = 0 To total - 1
-        entries.setDataArray(applicants.getCellRangeByPosition(0, n * size, 0, n * size + size - 1).getDataArray())
+        For k = 0 To UBound(typed)
+            at = n * (UBound(typed) + 1) + k
+            entry = calculator.getCellRangeByPosition(1, typed(k), 1, typed(k))
+            entry.setDataArray(applicants.getCellRangeByPosition(0, at, 0, at).getDataArray())
+        Next
         applicants.getCellRangeByPosition(1, n * 3, 1, n * 3 + 2).setDataArray(results.getDataArray())
         applicants.getCellRangeByPosition(2, n * size, 2, n * size + size - 1).setDataArray(notes.getDataArray())
     Next
@@ -63,12 +67,13 @@ class LibreOffice:
         """score, pd, decision and flags for each row, as the sheet shows them."""
         workbook, size = Workbook(), len(card.features)
         workbook.active.title = "Applicants"
-        for number, value in enumerate(rows[card.features].to_numpy(object).ravel(), 1):
+        for number, value in enumerate(rows[list(entry_rows(card))].to_numpy(object).ravel(), 1):
             put(workbook.active.cell(number, 1), value)
         add_calculator(workbook, card)
         workbook.save(self.folder / "in.xlsx")
         (self.folder / "out.xlsx").unlink(missing_ok=True)
-        self._run_macro(first=FIRST_ROW - 1, size=size, total=len(rows))
+        typed = ", ".join(str(row - 1) for row in entry_rows(card).values())
+        self._run_macro(typed=typed, first=FIRST_ROW - 1, size=size, total=len(rows))
         sheet = load_workbook(self.folder / "out.xlsx", data_only=True)["Applicants"]
         return pd.DataFrame([self._result(sheet, card.features, number) for number in range(len(rows))])
 

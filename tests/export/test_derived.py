@@ -1,0 +1,147 @@
+"""Cards with derived features give one score, from raw columns, in every program."""
+
+import numpy as np
+import pandas as pd
+import pytest
+import sqlglot
+from openpyxl import Workbook
+
+from scorecard.card.deriving import Deriver
+from scorecard.columns import Text
+from scorecard.data.parsing.arrow import from_cells
+from scorecard.data.parsing.numbers import NumberFormat
+from scorecard.export.calculator import FIRST_ROW, add_calculator
+from scorecard.export.check_rows import check_rows
+from scorecard.export.dialects import DIALECTS
+from scorecard.export.sql import to_sql
+from scorecard.expressions.tree import Input
+from tests.export import test_calculator
+from tests.export import test_pmml as pmml_tests
+from tests.export.cards import assert_scores, card_of, categorical, numeric
+from tests.export.test_calculator import office  # noqa: F401
+from tests.export.test_pmml import evaluate  # noqa: F401
+from tests.export.test_sql import database, postgres  # noqa: F401
+from tests.expressions import INPUTS, derive, random_expressions, random_rows
+
+
+def random_case(seed):
+    """Cuts are at values that the rows give, so that many land on one."""
+    texts = {f"f{n}": ours for n, (ours, _) in enumerate(random_expressions(25, seed))}
+    features, rows = derive(texts), random_rows(60, seed)
+    columns = Deriver(features).work(lambda name: from_cells(rows[name].tolist()), NumberFormat()).columns
+    items = []
+    for n, name in enumerate(texts):
+        if isinstance(columns[name], Text):
+            items.append(categorical(name, [["own"], ["x", "2"], ["none"]], seed=n))
+        else:
+            cuts = np.unique(np.round(columns[name][~np.isnan(columns[name])], 6))
+            items.append(numeric(name, cuts[:: len(cuts) // 4 + 1].tolist(), seed=n))
+    return card_of(*items).with_derived(features), rows
+
+
+def lending_case():
+    inputs = [
+        Input(name="debt", kind="numeric", special=[-999], min=0),
+        Input(name="income", kind="numeric", special=[-1]),
+        Input(name="home", kind="categorical"),
+        *INPUTS[-2:],
+    ]
+    features = derive(
+        {
+            "dti": "debt / income",
+            "stress": "CASE WHEN debt = -999 THEN -5 WHEN home IN ('rent', 2) THEN dti * 2 ELSE dti END",
+            "months": "DATEDIFF(month, opened, applied)",
+            "tenure": "COALESCE(home, 'none')",
+        },
+        inputs,
+    )
+    items = [
+        numeric("dti", [0.1, 0.3, 0.4, 3.5], max=1e6, seed=1),
+        numeric("income", [1000], special=[-1.0], seed=2),
+        numeric("stress", [0.6], special=[-5.0], seed=3),
+        numeric("months", [0, 1, 13], seed=4),
+        categorical("tenure", [["rent"], ["2"], ["none"]], seed=5),
+    ]
+    card = card_of(*items, reading={"missing": ["-7", "unknown"]}, cutoff=10).with_derived(features)
+    rows = check_rows(card)[card.columns]
+    pairs = [(7, 2), (30, 100), (1.2, 3), (0.3, 3), (0, 0), (5, -7), (-7, 5), (0, -4), (1e300, 1e-5)]
+    changes = [{"debt": debt, "income": income} for debt, income in pairs]
+    changes += [{"home": home, "debt": 4, "income": 10} for home in (" rent ", "2.0", "RENT", "unknown", " ")]
+    more = pd.DataFrame([rows.iloc[0].to_dict() | change for change in changes])
+    return card, pd.concat([rows, more], ignore_index=True)
+
+
+@pytest.fixture(scope="module", params=["lending", 1, 2])
+def derived_case(request):
+    return lending_case() if request.param == "lending" else random_case(request.param)
+
+
+def test_score_one_agrees_with_score(derived_case):
+    card, rows = derived_case
+    one = pd.DataFrame([card.score_one(row) for row in rows.to_dict("records")])
+    assert_scores(card, rows, one["score"], one["pd"])
+    assert one["flags"].tolist() == card.score(rows)["flags"].tolist()
+
+
+def test_sql(database, derived_case):  # noqa: F811
+    database.check(*derived_case)
+
+
+def test_pmml(evaluate, derived_case):  # noqa: F811
+    card, rows = derived_case
+    pmml_tests.assert_same(card, rows, evaluate(card, rows))
+
+
+def test_the_calculator(office, derived_case):  # noqa: F811
+    card, rows = derived_case
+    test_calculator.assert_same(card, rows, office.calculate(card, rows))
+
+
+def test_integer_columns_divide_truly_and_dates_may_be_typed(database):  # noqa: F811
+    card, rows = lending_case()
+    rows = check_rows(card)[card.columns].astype({"debt": "Int64", "income": "Int64"}).astype(object)
+    types = {"debt": "BIGINT", "income": "BIGINT", "opened": "DATE", "applied": "TIMESTAMP"}
+    database.check(card, rows.where(rows.notna(), None), types)
+
+
+def unreadable_rows():
+    card, rows = lending_case()
+    changes = [{"debt": "abc"}, {"debt": "true"}, {"opened": "01/02/2020"}, {"opened": "2021-02-30"}, {"debt": "NA"}]
+    rows = pd.DataFrame([rows.iloc[0].to_dict() | change for change in changes]).astype({"debt": str})
+    assert card.score(rows)["score"].isna().tolist() == [True, True, True, True, False]
+    return card, rows
+
+
+def test_an_input_that_cant_be_read_gives_no_score_in_sql(database):  # noqa: F811
+    card, rows = unreadable_rows()
+    # PostgreSQL stops the query at a cast that fails.
+    database.check(card, rows.iloc[[1, 2, 4]] if database.dialect == "postgres" else rows)
+
+
+def test_an_input_that_cant_be_read_gives_no_score_in_the_calculator(office):  # noqa: F811
+    card, rows = unreadable_rows()
+    test_calculator.assert_same(card, rows, office.calculate(card, rows))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_every_dialect_parses_and_reads_only_raw_columns(dialect):
+    card, _ = lending_case()
+    query = sqlglot.parse_one(to_sql(card, dialect), dialect=dialect)
+    assert {column.name for column in query.find_all(sqlglot.exp.Column) if column.table} == {"*", *card.columns}
+
+
+def test_the_test_rows_land_on_each_cut_of_a_ratio():
+    rows = check_rows(lending_case()[0]).set_index("test_case")
+    for cut in (0.1, 0.3, 0.4, 3.5):
+        on, below = rows.loc[f"dti: on {cut}"], rows.loc[f"dti: below {cut}"]
+        assert below["debt"] / below["income"] < on["debt"] / on["income"] == cut
+
+
+def test_the_calculator_shows_labels():
+    labels = {"home": {"label": "Housing"}}
+    workbook = Workbook()
+    item = categorical("home", [["A1"], ["A2"]])
+    item = item.model_copy(update={"bins": item.bins.named(["Missing", "Rents", "Owns", "Unseen"])})
+    add_calculator(workbook, card_of(item, labels=labels))
+    assert workbook["Calculator"].cell(FIRST_ROW, 1).value == "Housing"
+    assert any("Rents" in row for row in workbook["Calculator lookup"].values)
