@@ -233,7 +233,9 @@ class Card(Caching):
             return show(points_plot(self.characteristics, labels=card_labels(self)), ax)
         if feature not in self.features:
             raise ConfigError(f"{feature} is not in the card.{suggestion(feature, self.features)}")
-        return show(characteristic_plot(self.characteristics[self.features.index(feature)], labels=card_labels(self)), ax)
+        return show(
+            characteristic_plot(self.characteristics[self.features.index(feature)], labels=card_labels(self)), ax
+        )
 
     def _repr_html_(self) -> str:
         table = self.table().set_index(["feature", "bin"])[["points", "count", "bad_rate", "woe", "iv"]]

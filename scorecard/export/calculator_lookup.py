@@ -66,9 +66,7 @@ class Lookup:
             self.sheet[cell] = f"={formula}"
         return self._found(item, notes, number, choices)
 
-    def add_derived(
-        self, item: Characteristic, notes: Sequence[str], value: str, faults: tuple[str, str]
-    ) -> Found:
+    def add_derived(self, item: Characteristic, notes: Sequence[str], value: str, faults: tuple[str, str]) -> Found:
         """`value` is the feature's cell. `faults` say if an input can't be read, and if one is out of range."""
         number = f"IF({faults[1]},{_row(item.bins.out_of_range)},{self._bin_number(item, value, value)})"
         number = f"IF({faults[0]},{_row(item.bins.not_a_number)},{number})"
@@ -116,9 +114,7 @@ class Lookup:
     def _is_no_number(self, text: str) -> str:
         return f'OR({text}="",SUMPRODUCT(--EXACT(LOWER({text}),{self.add_list(no_number_texts(self.reading))}))>0)'
 
-    def _found(
-        self, item: Characteristic, notes: Sequence[str], number: str, choices: str | None
-    ) -> Found:
+    def _found(self, item: Characteristic, notes: Sequence[str], number: str, choices: str | None) -> Found:
         ranges = self._write("bins", [*item.bins.labels, None, None], [*item.points, None, None], notes)
         label, points, note = (f"INDEX({self.prefix}{cells},{self.prefix}{number})" for cells in ranges)
         scored = f"{self.prefix}{number}<{_row(item.bins.not_a_number)}"

@@ -40,8 +40,8 @@ class DerivedPmml:
             amount = self._add(_unless_among(column.name, column.special))
             for function, limit in (("lessThan", column.min), ("greaterThan", column.max)):
                 if limit is not None:
-                    beyond = _if_known([amount], _as_number(apply(function, _ref(amount), limit)))
-                    counts.append(_ref(self._add(beyond), otherwise=0))
+                    beyond = _as_number(apply(function, _ref(amount), limit))
+                    counts.append(apply("if", apply("isMissing", _ref(amount)), 0, beyond))
         return self._add(apply("sum", 0, *counts)) if counts else None
 
     def _add(self, value: Element, is_text: bool = False, name: str | None = None) -> str:

@@ -18,6 +18,7 @@ from scorecard.data.sources.base import Batch
 from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.evaluation.counts import BinAndScoreCounts, Observed, by_period, count_by_month, rare_in_batch
+from scorecard.monitoring.exclusions import RowFilter, row_filter
 from scorecard.monitoring.result import Monitoring
 from scorecard.monitoring.validation import invalid_values
 
@@ -33,8 +34,9 @@ def monitor(
         )
         date_format = find_format(date, set().union(*days), rows.reading.date_format)
     target, weight = rows.optional(card.target.column), rows.optional(rows.reading.weight)
-    counter = _Counter(card, rows.number_format, target, weight, date, date_format)
-    names = [*card.columns, *filter(None, (target, weight, date))]
+    exclusions, notes = row_filter(card, rows, engine)
+    counter = _Counter(card, rows.number_format, target, weight, date, date_format, exclusions)
+    names = [*card.columns, *exclusions.columns, *filter(None, (target, weight, date))]
     results = list(engine.run(counter, source.work_for(engine, names)))
     if not results:
         raise DataError(f"{source.title} has no rows of data.")
@@ -45,7 +47,8 @@ def monitor(
     if not row_counts.weight:
         raise DataError(f"{source.title}: every weight in {weight} is 0.")
     periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
-    return Monitoring(card, row_counts, periods, outcomes, other, failures, max_psi, min_gini_ratio, max_odds_ratio)
+    limits = max_psi, min_gini_ratio, max_odds_ratio
+    return Monitoring(card, row_counts, periods, outcomes, other, failures, *limits, notes)
 
 
 def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
@@ -74,8 +77,10 @@ class _Counter:
     weight: str | None
     date: str | None
     date_format: DateFormat
+    exclusions: RowFilter
 
     def __call__(self, batch: Batch) -> _Counts:
+        batch = self.exclusions.kept(batch)
         coded, none = self.card.scorer.code(batch, self.number_format), np.zeros(len(batch), bool)
         bad, known, found, other = none, none, Counter[str](), 0
         if self.target:
