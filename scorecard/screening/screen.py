@@ -1,6 +1,6 @@
 """WOE, IV, band and flags for every candidate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Any
 
@@ -158,6 +158,7 @@ def _screens(
     def screened(name: str) -> FeatureScreen:
         build = _numeric if profiles[name].grid else _categorical
         screen = build(name, [side.get(name) for side in sides], profiles[name], settings, known)
+        screen = replace(screen, bins=screen.bins.named_for(rows.column(name), settings.feature(name).labels))
         return flagged(screen, profiles[name], settings.feature(name), rows)
 
     return dict(zip(names, engine.run(screened, names), strict=True))

@@ -42,7 +42,7 @@ def test_german_credit_history_table(german):
 
 def test_one_bin_for_each_of_a_few_values():
     table = screen(three_values()).table("x")
-    assert table.index.tolist() == ["under 2", "2 to under 3", "3 or more"]
+    assert table.index.tolist() == ["under 2", "2", "3 or more"]
     assert table["woe"].tolist() == approx([1.5041, 0.1542, -1.0986], abs=5e-5)
     assert table["iv"].sum() == approx(0.9736, abs=5e-5)
     assert screen(counted((0, 70, 10), (1, 30, 10))).table("x")["count"].tolist() == [70, 30]

@@ -46,8 +46,8 @@ def test_sheets_and_reasons_have_labels_and_files_for_programs_have_names(config
     found = texts(latest)
     for sheet in ("Data", "IV", "Bins", "Selection", "Model", "Scorecard", "Characteristics"):
         assert found[sheet] >= {"Monthly income", "Debt to income", "Region"}
-    assert not sheets_with_raw_names(found) & {"IV", "Flags", "Model", "Characteristics", "Card size"}
-    assert found["Scorecard"] >= {"North", "r_n"}
+    assert not sheets_with_raw_names(found) & {"IV", "Flags", "Bins", "Model", "Characteristics", "Card size"}
+    assert found["Bins"] >= {"North", "=West"} and found["Scorecard"] >= {"North", "r_n"}
     assert set(summary_of(latest)["features"]) == {"v_income", "v_debt", "v_region"}
     assert "v_income:" in (bins := (latest / "bins.yaml").read_text()) and "Monthly" not in bins
     reasons = scorecard.load(latest).score(frame, reasons=True)["reason_1"]
