@@ -16,7 +16,7 @@ _OUTCOMES = {
     "lending_club": ("Class", "bad"),
 }
 SETS = list(_OUTCOMES)
-_PROTECTED = ("Personal_status_and_sex", "foreign_worker", "SEX", "MARRIAGE", "Marital")
+PROTECTED = ("Personal_status_and_sex", "foreign_worker", "SEX", "MARRIAGE", "Marital")
 
 
 def public_set(folder: Path, name: str) -> pd.DataFrame:
@@ -40,7 +40,7 @@ def public_sets(folder: Path) -> list[pd.DataFrame]:
 
 def accepted(frame: pd.DataFrame) -> dict[str, dict[str, str]]:
     """The settings that let a card use the protected columns, as the peers do."""
-    return {name: {"accept": "the peers use it too"} for name in _PROTECTED if name in frame}
+    return {name: {"accept": "the peers use it too"} for name in PROTECTED if name in frame}
 
 
 def folds(frame: pd.DataFrame) -> list[tuple[pd.DataFrame, pd.DataFrame]]:

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 
 import scorecard
-from benchmarks.data import SETS, folds, public_set
-from benchmarks.quality import PROTECTED
+from benchmarks.data import PROTECTED, SETS, folds, public_set
 from scorecard.binning.quantile import Distribution
 from scorecard.binning.special import suspected_codes
 from scorecard.screening import screen as screening
