@@ -28,6 +28,13 @@ class Statistics(Frozen):
         return Statistics(**{name: float(f"{value:.8g}") for name, value in self if value is not None})
 
 
+class Override(Frozen):
+    """An analyst's choice of a bin's points: the `setting` (neutral, worst or a number), and why it was made."""
+
+    setting: str
+    reason: str | None = None
+
+
 class Characteristic(Caching):
     """A feature of a card, with its rules and its points.
 
@@ -49,12 +56,14 @@ class Characteristic(Caching):
     min: float | None = None
     max: float | None = None
     statistics: Statistics | None = None
+    overrides: tuple[Override | None, ...] | None = None
+    """For each bin, the analyst's choice of its points. None if there is none at all."""
     made_from: tuple[str, ...] = ()
     """The raw columns behind a derived feature."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        by_bin = (self.points, self.good, self.bad, self.log_odds, self.std_errors)
+        by_bin = (self.points, self.good, self.bad, self.log_odds, self.std_errors, self.overrides)
         if any(values is not None and len(values) != self.bins.size for values in by_bin):
             raise ValueError(
                 f"{self.name} must have points, counts and any estimates for each of its {self.bins.size} bins"
@@ -89,8 +98,9 @@ class Characteristic(Caching):
 
     @property
     def falls_back(self) -> tuple[bool, ...]:
-        """Whether each bin has the neutral points for want of training rows."""
-        return tuple(not seen and points == self.neutral for seen, points in zip(self.seen, self.points, strict=True))
+        """Whether each bin has the neutral points for want of training rows, and not by the analyst's choice."""
+        bins = zip(self.seen, self.points, self.overrides or (None,) * self.bins.size, strict=True)
+        return tuple(not seen and points == self.neutral and not chosen for seen, points, chosen in bins)
 
     @property
     def seen_points(self) -> Ints:

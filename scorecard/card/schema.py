@@ -8,7 +8,7 @@ from scorecard.binning.bins import Bins, Role
 from scorecard.binning.partition import Shape
 from scorecard.binning.rules import COMPARISONS, Condition, Rule
 from scorecard.card.baseline import Baseline
-from scorecard.card.characteristic import Characteristic, Statistics
+from scorecard.card.characteristic import Characteristic, Override, Statistics
 from scorecard.card.column_labels import ColumnLabels
 from scorecard.card.policy import Costs
 from scorecard.card.scale import Scale
@@ -47,6 +47,7 @@ class BinRecord(Frozen):
     bad: float
     log_odds: float | None = None
     std_error: float | None = None
+    override: Override | None = None
 
 
 class CharacteristicRecord(Frozen):
@@ -73,6 +74,7 @@ class CharacteristicRecord(Frozen):
                 bad=item.bad[code],
                 log_odds=item.log_odds[code] if item.log_odds else None,
                 std_error=item.std_errors[code] if item.std_errors else None,
+                override=item.overrides[code] if item.overrides else None,
             )
             for code, (label, role) in enumerate(zip(item.bins.labels, item.bins.roles, strict=True))
         ]
@@ -90,6 +92,7 @@ class CharacteristicRecord(Frozen):
     def characteristic(self) -> Characteristic:
         """Raises ValueError unless the result has exactly the inputs, rules and bins that the file states."""
         limits = {rule.when: rule.value for rule in self.rules if rule.bin == "no score"}
+        overrides = [each.override for each in self.bins]
         item = Characteristic(
             name=self.name,
             reason=self.reason,
@@ -99,6 +102,7 @@ class CharacteristicRecord(Frozen):
             bad=[each.bad for each in self.bins],
             log_odds=[each.log_odds for each in self.bins if each.log_odds is not None] or None,
             std_errors=[each.std_error for each in self.bins if each.std_error is not None] or None,
+            overrides=overrides if any(overrides) else None,
             trend=self.trend,
             min=limits.get("below"),
             max=limits.get("above"),

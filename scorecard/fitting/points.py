@@ -4,7 +4,7 @@ import numpy as np
 
 from scorecard.binning import woe
 from scorecard.binning.partition import shape_of
-from scorecard.card.characteristic import Characteristic
+from scorecard.card.characteristic import Characteristic, Override
 from scorecard.card.scale import Scale, factor, offset
 from scorecard.columns import Floats
 from scorecard.fitting.terms import Term
@@ -60,8 +60,18 @@ def _characteristic(term: Term, points: Floats, counts: Floats, unit: float) -> 
         std_errors=np.round(term.std_errors, 6).tolist(),
         good=good,
         bad=bad,
+        overrides=_overrides(term),
         trend=shape,
         min=feature.min,
         max=feature.max,
         statistics=term.statistics.rounded(),
     )
+
+
+def _overrides(term: Term) -> list[Override | None] | None:
+    """The bins whose points the analyst chose. With `own` or `with`, the points still come from the fit."""
+    overrides: list[Override | None] = [None] * term.coarse.bins.size
+    for fine, treatment in term.candidate.treatments.items():
+        if isinstance(treatment, int) or treatment in ("neutral", "worst"):
+            overrides[term.coarse.into[fine]] = Override(setting=str(treatment), reason=term.candidate.feature.why)
+    return overrides if any(overrides) else None
