@@ -22,7 +22,8 @@ from scorecard.expressions.expression import Derived, all_inputs, raw_columns
 from scorecard.expressions.tree import Input
 from scorecard.labels import category_label
 
-_ISO_DATE = re.compile(r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}")
+_ISO_DATE = re.compile(r"(19|20)[0-9]{2}-[0-9]{2}-[0-9]{2}")
+_YEAR_LAST = re.compile(r"([0-9]{1,2})([-/.])([0-9]{1,2})\2((?:19|20)[0-9]{2})")
 _YEAR_THEN_DAY = "%Y-%d"
 
 
@@ -118,10 +119,19 @@ def _plain(column: Input, value: Any, number_format: NumberFormat) -> Any:
         if isinstance(value, str | int | float):
             label = category_label(value)
             return None if not label or label in number_format.missing else label
-    else:
-        text = value.isoformat()[: len("2024-12-31")] if isinstance(value, date) else value
-        is_iso = isinstance(text, str) and _ISO_DATE.fullmatch(text)
-        if is_iso and text not in number_format.missing and _YEAR_THEN_DAY not in (column.date_format or ""):
-            with suppress(ValueError):
-                return float((date.fromisoformat(text) - EPOCH).days)
+    elif isinstance(value, str | date) and str(value) not in number_format.missing:
+        with suppress(ValueError):
+            if day := _plain_date(value, column.date_format or ""):
+                return float((day - EPOCH).days)
     return _NEEDS_PARSING
+
+
+def _plain_date(value: Any, pattern: str) -> date | None:
+    """A real date, or text in one of the commonest forms. Raises ValueError for a day that doesn't exist."""
+    text = value.isoformat()[: len("2024-12-31")] if isinstance(value, date) else value
+    if _ISO_DATE.fullmatch(text) and (isinstance(value, date) or _YEAR_THEN_DAY not in pattern):
+        return date.fromisoformat(text)
+    if (parts := _YEAR_LAST.fullmatch(text)) and pattern.replace(parts[2], "-") in ("%d-%m-%Y", "%m-%d-%Y"):
+        day, month = (parts[1], parts[3]) if pattern.startswith("%d") else (parts[3], parts[1])
+        return date(int(parts[4]), int(month), int(day))
+    return None

@@ -34,7 +34,7 @@ from scorecard.export.values import (
 from scorecard.options import ReadOptions
 
 DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
-_COMPARISONS = {"equals": exp.EQ, "below": exp.LT, "above": exp.GT}
+_COMPARISONS: dict[str, type[exp.EQ | exp.LT | exp.GT]] = {"equals": exp.EQ, "below": exp.LT, "above": exp.GT}
 
 Branch = tuple[exp.Expression | None, int | None]
 """A condition or None for ELSE, and the bin that it leads to or None for no score."""

@@ -87,7 +87,7 @@ def _all_as(kind: Type, args: Sequence[Node], user: str) -> tuple[Node, ...]:
 def _common(args: Sequence[Node]) -> Type:
     """The type that these values share. Constants give way to columns, and conditions count as 1 and 0."""
     types = {arg.type for arg in args if arg.op != "constant"} or {arg.type for arg in args}
-    kind = next((kind for kind in _PRECEDENCE if kind in types), "numeric")
+    kind: Type = next((kind for kind in _PRECEDENCE if kind in types), "numeric")
     return "numeric" if kind == "condition" else kind
 
 

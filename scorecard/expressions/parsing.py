@@ -32,8 +32,8 @@ _TOO_DEEP = f"it is nested too deeply (over {MAX_EXPRESSION_NESTING} brackets or
 class _PlainParser(Parser):
     """A parser that knows no function, so that each keeps the name and the order of arguments that were typed."""
 
-    FUNCTIONS: ClassVar[dict[str, Any]] = {}  # type: ignore[misc]
-    FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {}  # type: ignore[misc]
+    FUNCTIONS: ClassVar[dict[str, Any]] = {}
+    FUNCTION_PARSERS: ClassVar[dict[str, Any]] = {}
 
 
 def parse(text: str) -> Node:
