@@ -1,7 +1,7 @@
 """The evidence on every candidate beside the finished card: what it adds, and what could take its place.
 
 The figures are on the training rows. The card's characteristics keep their bins and are only reweighted, and a feature
-from outside comes in as the WOE of its screening bins.
+from outside comes in as the WOE of its screening bins, less the gain that so many bins would show by chance.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ from scorecard.fitting.choice import one_thread
 from scorecard.metrics.ranking import gini_of
 from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 from scorecard.regression.design import BinnedDesign
-from scorecard.selection.clusters import clusters, correlations
+from scorecard.selection.clusters import RELATED, clusters, correlations
 from scorecard.selection.decisions import Decision, left_out, selected
 from scorecard.selection.eligibility import USELESS_IV, missing_share
 from scorecard.selection.linear import ScoreTests, WoeColumns
@@ -25,6 +25,7 @@ from scorecard.selection.search import Limits
 
 _SCORE_STEPS = 4096
 _MOST_PLOTTED = 36
+_NO_ROOM = ("max_features", "outranked")
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ def candidate_evidence(run: HoldoutResult) -> CandidateEvidence:
     with one_thread():
         beside = _BesideTheCard.of(run)
         decisions = beside.decisions() | choice.decisions
-        figures = beside.figures().assign(cluster=pd.Series(clusters(choice.columns), eligible))
+        figures = beside.figures(decisions).assign(cluster=pd.Series(clusters(choice.columns), eligible))
         plotted = _plotted(figures)
         numbers = [eligible.index(name) for name in plotted]
         correlation = pd.DataFrame(correlations(choice.columns, numbers, numbers), plotted, plotted, dtype=float)
@@ -122,26 +123,36 @@ class _BesideTheCard:
         chi_squares, evidence = self.tests.reported(self.card)
         return left_out(self.names, self.card, chi_squares[self.size :], evidence[self.size :], self.limits)
 
-    def figures(self) -> pd.DataFrame:
+    def figures(self, decisions: dict[str, Decision]) -> pd.DataFrame:
         """`gini_change` is what the card loses without one of its own, or gains with one from outside."""
         whole, outside = self._gini(self._score(self.card)), list(range(2 * self.size, len(self.columns.values)))
-        swaps, rows = (self.tests.plain.to_swap(self.card) + self.tests.needed)[:, self.size :], []
+        swaps, rows = self.tests.to_swap(self.card)[:, self.size :], []
+        waiting = np.array([name in decisions and decisions[name].outcome in _NO_ROOM for name in self.names])
         for place in self.card:
             others = [number for number in self.card if number != place]
-            row: dict[str, object] = {"gini_change": whole - self._gini(self._score(others))}
-            allowed = self.limits.open_to(others)
+            without = self._gini(self._score(others))
+            row: dict[str, object] = {"gini_change": whole - without}
+            # A substitute must earn the place: by saying much the same, or by being out only for want of room.
+            related = np.abs(self.limits.correlation[:, place]) >= RELATED
+            allowed = self.limits.open_to(others) & (waiting | (related & (swaps[place] > 0)))
             allowed[place] = False
             if allowed.any():
                 best = int(np.where(allowed, np.round(swaps[place], 3), -np.inf).argmax())
-                row |= {
-                    "substitute": self.names[best],
-                    "swap_cost": whole - self._ginis_with(others, [best + self.size])[0],
-                }
+                # The feature's own figure is flattered too, so the substitute is marked down only by the difference.
+                own, new = self._real_shares(others)[[place + self.size, best + self.size]]
+                gain = (self._ginis_with(others, [best + self.size])[0] - without) * (new / own if new < own else 1)
+                row |= {"substitute": self.names[best], "swap_cost": whole - without - gain}
             rows.append(row)
-        rows += [{"gini_change": gini - whole} for gini in self._ginis_with(self.card, outside)]
+        gains = (np.array(self._ginis_with(self.card, outside)) - whole) * self._real_shares(self.card)[outside]
+        rows += [{"gini_change": gain + 0.0} for gain in gains]  # adding 0.0 turns -0.0 into 0.0
         table = pd.DataFrame(rows, self.names, ["gini_change", "substitute", "swap_cost"])
         table = table.astype({"swap_cost": float}).round(6)
         return table.assign(vif=self.limits.vif(self.card).round(4), in_card=np.arange(len(table)) < self.size)
+
+    def _real_shares(self, chosen: list[int]) -> Floats:
+        """The share of each feature's gain beside these that is not just its WOE fitting noise in the same rows."""
+        real, plain = (np.maximum(tests.chi_squares(chosen), 0) for tests in (self.tests, self.tests.plain))
+        return np.minimum(ratio(real, plain), 1)
 
     def _score(self, chosen: list[int]) -> Floats:
         return self.tests.coefficients(chosen)[0][1:] @ self.columns.matrix(chosen)

@@ -58,8 +58,7 @@ def leakage(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     if folds and folds.mean["auc"] >= LEAKAGE_AUC > (auc if run.test else 0):
         auc, where = folds.mean["auc"], "in cross-validation"
     terms = {item.name: (item.bins, -np.array(item.points, float)) for item in run.card.characteristics}
-    unconstrained = run.fit_result.regression.unconstrained
-    if auc < LEAKAGE_AUC and len(unconstrained) > 1:
+    if auc < LEAKAGE_AUC and len(unconstrained := run.fit_result.choice.unconstrained()) > 1:
         # A leak may need one column to run against its own bad rates. The rules then drop that one and keep the other.
         terms, where = unconstrained, f"on the {side} rows before the rules on points"
         rows = run.screening.sample

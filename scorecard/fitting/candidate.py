@@ -13,7 +13,7 @@ from scorecard.config.settings import Settings
 from scorecard.errors import ConfigError
 from scorecard.fitting.fine_classing import FineClassing
 from scorecard.screening.screen import Screening
-from scorecard.wording import shown
+from scorecard.wording import shown, suggestion
 
 _MIN_BIN_SHARE = {"joint": 0.01, "woe": 0.05}
 _MIN_BIN_ROWS = 20
@@ -40,15 +40,7 @@ class Candidate:
 
     def bin_of(self, value: str) -> int:
         """The fine bin of a value that the config names."""
-        if value == "missing" and value not in self.bins.level_bins:
-            return MISSING
-        try:
-            code = self.bins.code(float(value) if self.bins.kind == "numeric" else value)
-        except ValueError:
-            code = self.bins.unseen
-        if code == self.bins.unseen:
-            raise ConfigError(f"features.{self.name} names {shown(value)}, which is in none of its bins.")
-        return code
+        return named_bin(self.name, self.bins, value)
 
     @property
     def bins(self) -> Bins:
@@ -63,6 +55,22 @@ class Candidate:
         """Of bad, over all training rows."""
         good, bad = self.counts.sum(axis=0)
         return float(np.log(bad / good))
+
+
+def named_bin(name: str, bins: Bins, value: str) -> int:
+    """The bin of a value that the config names for this feature."""
+    if value == "missing" and value not in bins.level_bins:
+        return MISSING
+    try:
+        code = bins.code(float(value) if bins.kind == "numeric" else value)
+    except ValueError:
+        code = bins.unseen
+    if code == bins.unseen:
+        raise ConfigError(
+            f"features.{name} names {shown(value)}, which is in none of its bins: no training row has it."
+            f"{suggestion(value, list(bins.level_bins))}"
+        )
+    return code
 
 
 def bin_limits(settings: Settings, screening: Screening) -> BinLimits:

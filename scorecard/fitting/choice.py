@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from scorecard.binning.bins import Bins
+from scorecard.columns import Floats
 from scorecard.config.settings import Settings
 from scorecard.data.table import Table
 from scorecard.errors import NothingUsableError
@@ -38,6 +40,16 @@ class Choice:
     decisions: dict[str, Decision]
     """On the features that were kept out, and those in the pool that were not chosen."""
 
+    def unconstrained(self) -> dict[str, tuple[Bins, Floats]]:
+        """The fine bins of the features that a joint fit chooses, and their log-odds before the rules on points."""
+        if isinstance(self.method, JointMethod):
+            return self.regression.unconstrained
+        # WOE gives each feature the shape of its own bad rates, so it can't show what two of them only say together.
+        with one_thread():
+            method, pool = JointMethod(self.method.problem), self.method.problem.pool
+            chosen = method.choose(pool.limits, pool.start)
+            return method.regression(chosen).unconstrained if chosen else {}
+
 
 def choose(train: Table, screening: Screening, settings: Settings) -> Choice:
     eligibility = Eligibility.of(train, screening, settings)
@@ -56,7 +68,7 @@ def choose(train: Table, screening: Screening, settings: Settings) -> Choice:
             break
         turned_down |= failed
         limits = replace(limits, banned=list(turned_down))
-    decisions = eligibility.decisions | left_out(names, chosen, *method.tests(chosen), limits)
+    decisions = eligibility.decisions | left_out(names, chosen, *method.tests(chosen), limits, method.evidence)
     decisions |= {names[number]: decision for number, decision in turned_down.items()}
     if not chosen:
         raise nothing_usable(screening, decisions)

@@ -10,7 +10,7 @@ from scorecard.columns import Floats
 from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals
 from scorecard.data.table import Table
-from scorecard.fitting.candidate import Candidate, bin_limits
+from scorecard.fitting.candidate import Candidate, bin_limits, named_bin
 from scorecard.fitting.fine_classing import FineClassing, fine_bins
 from scorecard.regression.design import BinnedDesign
 from scorecard.screening.counting import numeric_codes
@@ -36,6 +36,9 @@ class Eligibility:
         names = screening.permitted
         classings = {name: _screening_bins(name, screening, limits, settings) for name in names}
         bins = {name: each.bins for name, each in classings.items()}
+        for name, each in bins.items():  # before the search, which would hide a slip in a feature that it passes over
+            for _, value in settings.feature(name).named_values:
+                named_bin(name, each, value)
         stability = stabilities(train, bins, screening.totals.unit, settings) if names else {}
         return cls(classings, stability, kept_out(screening, stability, settings))
 

@@ -61,7 +61,7 @@ def _past_a_limit(
         reason = f"It is missing in {missing:.1%} of rows, over the limit of {limits.max_missing:.1%}."
         return Decision("high_missing", reason, "Share missing", missing)
     if stability and stability.status != "holds" and not settings.feature(screen.name).accept:
-        return Decision("unstable", stability.text, "PSI", stability.psi)
+        return Decision("unstable", stability.text, stability.measure, stability.figure)
     if stability and limits.max_psi is not None and stability.psi > limits.max_psi:
         reason = f"Its PSI reaches {stability.psi:.3f} in one period, over the limit of {limits.max_psi:g}."
         return Decision("high_psi", reason, "PSI", stability.psi)

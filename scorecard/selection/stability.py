@@ -33,6 +33,9 @@ class Stability:
     most_missing: float
     status: Status = "holds"
     text: str = ""
+    measure: str = ""
+    figure: float | None = None
+    """What settled a status other than `holds`. `measure` names it."""
 
 
 def stabilities(train: Table, bins: dict[str, Bins], unit: float, settings: Settings) -> dict[str, Stability]:
@@ -73,8 +76,8 @@ def _stability(counts: Floats, labels: list[str]) -> Stability:
     figures = max(float(psi), 0.0), float((rows[:, MISSING] / sizes)[sizes >= min(100, sizes.max())].max())
     early = np.cumsum(counts, axis=0)[:-1]
     late, since = counts.sum(axis=0) - early, [f"from {label} on" for label in labels[1:]]
-    if text := _values_vanish(early.sum(axis=2), late.sum(axis=2), since):
-        return Stability(*figures, "vanishes", text)
+    if vanished := _values_vanish(early.sum(axis=2), late.sum(axis=2), since):
+        return Stability(*figures, "vanishes", *vanished)
     before = [f"before {label}" for label in labels[1:]]
     reference, tested = (
         np.concatenate([early, late, counts.sum(axis=0) - counts]),
@@ -83,28 +86,31 @@ def _stability(counts: Floats, labels: list[str]) -> Stability:
     slope, error = _kept_share(reference, tested)
     if (z := slope / error).min() < -_CLEAR:
         when = [*since, *before, *(f"in {label}" for label in labels)][z.argmin()]
-        return Stability(*figures, "reverses", f"Its relation to risk runs the other way {when} (z = {z.min():.1f}).")
+        text = f"Its relation to risk runs the other way {when} (z = {z.min():.1f})."
+        return Stability(*figures, "reverses", text, "z", float(z.min()))
     slope, error = slope[: len(since)], error[: len(since)]
     gone = (slope < _STRENGTH_LEFT) & (slope + 2 * error < 2 * _STRENGTH_LEFT) & (1 - slope > _CLEAR * error)
     if gone.any():
         first = int(np.where(gone, (1 - slope) / error, 0).argmax())
-        text = f"Its relation to risk keeps {max(slope[first], 0):.0%} of its strength {since[first]}."
-        return Stability(*figures, "vanishes", text)
+        kept = max(float(slope[first]), 0.0)
+        text = f"Its relation to risk keeps {kept:.0%} of its strength {since[first]}."
+        return Stability(*figures, "vanishes", text, "Strength kept", kept)
     return Stability(*figures)
 
 
-def _values_vanish(early: Floats, late: Floats, since: list[str]) -> str:
-    """Whether later rows have gone blank, or all taken one value, as they do when a feed stops."""
+def _values_vanish(early: Floats, late: Floats, since: list[str]) -> tuple[str, str, float] | None:
+    """A text, measure and figure if later rows have gone blank, or all taken one value, as when a feed stops."""
     before, after = early.sum(axis=1, keepdims=True), late.sum(axis=1, keepdims=True)
     was, now, pooled = early / before, late / after, (early + late) / (before + after)
     z = ratio(now - was, np.sqrt(np.maximum(pooled * (1 - pooled), 0) * (1 / before + 1 / after)))
     needed = np.where(np.arange(early.shape[1]) == MISSING, _BLANKED, _FLATTENED)
     z *= ratio(now - was, 1 - was) >= needed
     if z.max() <= _CLEAR:
-        return ""
+        return None
     first, code = np.unravel_index(z.argmax(), z.shape)
-    state = "It is blank" if code == MISSING else "One bin holds it"
-    return f"{state} in {now[first, code]:.0%} of rows {since[first]}, against {was[first, code]:.0%} before."
+    state, measure = ("It is blank", "Share missing") if code == MISSING else ("One bin holds it", "Share in one bin")
+    text = f"{state} in {now[first, code]:.0%} of rows {since[first]}, against {was[first, code]:.0%} before."
+    return text, measure, float(now[first, code])
 
 
 def _kept_share(reference: Floats, tested: Floats) -> tuple[Floats, Floats]:

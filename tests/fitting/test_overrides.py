@@ -93,7 +93,8 @@ def test_an_empty_bin_with_set_points_is_not_called_neutral():
 
 
 def test_the_printed_card_gives_an_empty_bins_set_points():
-    printed = tables.points(fit(loans(), features={"debt": {"missing": 120}})).query("characteristic == 'debt'")
+    result = scorecard.develop(loans(), "bad", 1, features={"debt": {"missing": 120}}, evaluation=QUICK)
+    printed = tables.points(result.development).query("characteristic == 'debt'")
     assert printed[["bin", "points"]].to_numpy().tolist()[-1] == ["Missing", 120]
 
 
@@ -105,6 +106,11 @@ def test_the_printed_card_gives_an_empty_bins_set_points():
         ({"features": {"debt": {"max": 1, "missing": {"with": 2}}}}, ConfigError, "outside its min and max"),
         ({"features": {"debt": {"points": {0.3: 5}}}}, ConfigError, "bin is not fixed"),
         ({"features": {"region": {"missing": {"with": "nord"}}}}, ConfigError, "none of its bins"),
+        (
+            {"features": {"region": {"missing": {"with": "nort"}}}, "selection": {"min_iv": 0.9, "force": ["debt"]}},
+            ConfigError,
+            "none of its bins.*Did you mean north",
+        ),
         ({"fairness": {"age": "region"}}, ConfigError, "fairness.age names region, which is categorical"),
         ({"fairness": {"age": "bad"}}, ConfigError, "one role"),
         ({"fairness": {"age": "years"}}, DataError, "years: the config names this column"),

@@ -1,5 +1,6 @@
 """The search over many candidates, and the evidence that it reports."""
 
+import re
 from itertools import combinations
 
 import numpy as np
@@ -12,6 +13,7 @@ from sklearn.pipeline import make_pipeline
 
 import scorecard
 from benchmarks.data import wide_book, with_noise
+from scorecard.selection.decisions import high_vif
 from tests.books import german, loans, with_outcomes
 
 METHODS = pytest.mark.parametrize("method", ["joint", "woe"])
@@ -103,16 +105,49 @@ def test_twins_share_a_cluster_and_stand_in_for_each_other(result):
 def test_gini_changes_are_those_of_cards_fitted_with_and_without_the_feature():
     frame = twins()
 
-    def gini(*names):
+    def gini(*names, on=frame):
         card = scorecard.fit(frame[[*names, "bad"]], "bad", 1)
-        return 2 * roc_auc_score(frame["bad"], card.score(frame)["pd"]) - 1
+        return 2 * roc_auc_score(on["bad"], card.score(on)["pd"]) - 1
 
     table = develop(frame, evaluation=QUICK | {"test_share": 0}, selection={"max_features": 2}).selection
     assert table.loc["second", "gini_change"] == approx(gini("first", "second") - gini("first"), abs=0.01)
-    assert table.loc["third", "gini_change"] == approx(
-        gini("first", "second", "third") - gini("first", "second"), abs=0.01
-    )
+    fresh = twins(60_000)  # an outsider's gain is net of chance, so it should hold on new rows
+    gained = gini("first", "second", "third", on=fresh) - gini("first", "second", on=fresh)
+    assert table.loc["third", "gini_change"] == approx(gained, abs=0.01)
     assert table.loc["third", "decision"] == "max_features"
+
+
+@METHODS
+def test_noise_in_many_bins_shows_no_gain_and_is_no_substitute(method):
+    frame = twins().assign(branch=np.char.add("b", np.random.default_rng(0).integers(0, 60, 6000).astype(str)))
+    table = develop(frame, model={"method": method}).selection
+    assert table.loc["branch", "iv_train"] > 0.05 and table.loc["branch", "gini_change"] < 0.002
+    assert table["substitute"].dropna().to_dict() == {"first": "twin"}
+
+
+@METHODS
+def test_a_feature_with_no_room_is_told_the_swap_that_it_lost(method):
+    table = develop(twins(), model={"method": method}, selection={"max_features": 2}).selection
+    found = re.search(
+        r"place of second it would have (\S+) to spare, against .* (\S+)\.$", table.loc["third", "reason"]
+    )
+    assert 0 < float(found[1]) < float(found[2]) == approx(table.loc["second", "figure"], rel=0.2)
+    assert table.loc["second", "substitute"] == "third"
+
+
+def test_a_figure_just_over_its_limit_does_not_read_as_equal_to_it():
+    assert "VIF of 5.004; the limit is 5." in high_vif(5.004, 5).reason
+
+
+@METHODS
+@pytest.mark.parametrize("noise", [0, 60])
+def test_two_columns_that_leak_only_together_are_caught(method, noise):
+    frame, random = loans(), np.random.default_rng(7)
+    lent = random.lognormal(9, 0.9, 2000).round(-1)
+    frame = frame.assign(lent=lent, repaid=np.where(frame["bad"], lent * random.uniform(0.2, 0.65, 2000), lent))
+    found = develop(with_noise(frame, noise) if noise else frame, model={"method": method}).findings
+    (text,) = [each.text for each in found if each.code == "too_good"]
+    assert "lent" in text and "repaid" in text
 
 
 def test_the_path_names_the_true_number_of_features(result):

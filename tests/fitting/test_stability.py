@@ -35,6 +35,9 @@ def test_a_feature_that_reverses_or_vanishes_stays_out_and_is_named(changing, me
     assert set(result.card.features) == {"steady", "drifting"}
     assert {each.feature for each in result.findings if each.code == "unstable"} == set(expected)
     assert result.selection.loc["vendor", "most_missing"] == approx(0.7, abs=0.05)
+    measures, figures = (result.selection.loc[list(expected), key].tolist() for key in ("measure", "figure"))
+    assert measures == ["z", "Share missing", "Strength kept"]
+    assert figures[0] < -4 and figures[1] == approx(0.7, abs=0.05) and figures[2] < 0.25
 
 
 def test_an_accepted_feature_may_enter_and_one_past_the_psi_limit_may_not(changing):
