@@ -49,7 +49,14 @@ def stabilities(train: Table, bins: dict[str, Bins], unit: float, settings: Sett
         return {}
     periods = total({period_label(month, period): monthly[month] / unit} for month in known)
     parts = np.split(np.array(list(periods.values())), np.cumsum([each.size for each in bins.values()])[:-1], axis=1)
-    return {name: _stability(counts, list(periods)) for name, counts in zip(bins, parts, strict=True)}
+    # `unit` suits bad rates, which the rarer class limits. Shares of all rows have their own effective size (Kish).
+    weight, squares = train.total(partial(_weight_moments, unit=unit))
+    return {name: _stability(counts, list(periods), weight / squares) for name, counts in zip(bins, parts, strict=True)}
+
+
+def _weight_moments(chunk: Chunk, unit: float) -> Floats:
+    weight = chunk.weights() / unit
+    return np.array([weight.sum(), weight @ weight])
 
 
 def _count_by_month(chunk: Chunk, bins: dict[str, Bins], date: str) -> dict[int, Floats]:
@@ -62,9 +69,10 @@ def _count_by_month(chunk: Chunk, bins: dict[str, Bins], date: str) -> dict[int,
     return dict(zip(found.tolist(), np.concatenate(parts, axis=1), strict=True))
 
 
-def _stability(counts: Floats, labels: list[str]) -> Stability:
-    """`counts` are by period, bin and class."""
-    rows, whole = counts.sum(axis=2), counts.sum(axis=(0, 2))
+def _stability(counts: Floats, labels: list[str], effective_share: float) -> Stability:
+    """`counts` are by period, bin and class. `effective_share` turns their sum over the classes into effective rows."""
+    rows = counts.sum(axis=2) * effective_share
+    whole = rows.sum(axis=0)
     filled, sizes = int(np.count_nonzero(whole)), rows.sum(axis=1)
     level = 0.95 ** (1 / len(sizes))  # for the highest of all the periods
     psi = max(
@@ -76,8 +84,9 @@ def _stability(counts: Floats, labels: list[str]) -> Stability:
     figures = max(float(psi), 0.0), float((rows[:, MISSING] / sizes)[sizes >= min(100, sizes.max())].max())
     early = np.cumsum(counts, axis=0)[:-1]
     late, since = counts.sum(axis=0) - early, [f"from {label} on" for label in labels[1:]]
-    if vanished := _values_vanish(early.sum(axis=2), late.sum(axis=2), since):
-        return Stability(*figures, "vanishes", *vanished)
+    if vanished := _values_vanish(early.sum(axis=2) * effective_share, late.sum(axis=2) * effective_share, since):
+        text, measure, share = vanished
+        return Stability(*figures, "vanishes", text, measure, share)
     before = [f"before {label}" for label in labels[1:]]
     reference, tested = (
         np.concatenate([early, late, counts.sum(axis=0) - counts]),

@@ -52,3 +52,11 @@ def test_steady_features_in_small_periods_raise_no_alarm(seed):
     frame = loans(seed=seed).assign(opened=pd.date_range("2022-01-01", periods=2000, freq="8h"))
     table = develop(frame).selection
     assert set(table["stability"]) == {"holds"} and table["psi"].max() < 0.1
+
+
+def test_undersampled_goods_do_not_make_steady_features_look_shifted():
+    frame = loans(4000).assign(opened=pd.date_range("2022-01-01", periods=4000, freq="4h"))
+    frame["weight"] = np.where(frame["bad"], 1, 30)
+    data, evaluation = {"date": "opened", "weight": "weight"}, {"folds": 0, "bootstrap": 0}
+    table = scorecard.develop(frame, "bad", 1, data=data, evaluation=evaluation).selection
+    assert set(table["stability"]) == {"holds"} and table["psi"].max() < 0.05
