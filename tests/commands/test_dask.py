@@ -11,6 +11,7 @@ import yaml
 from distributed import Client, LocalCluster
 
 import scorecard
+from benchmarks.data import wide_book
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Cluster
 from scorecard.data import memory
@@ -156,3 +157,19 @@ def test_data_that_will_not_fit_is_refused_before_the_work(config, command, monk
     monkeypatch.setattr(memory, "free_bytes", lambda: 5_000_000)
     result = command("run", config)
     assert result.exit_code == 3 and "engine: dask" in result.stderr
+
+
+@pytest.mark.parametrize("method", ["joint", "woe"])
+def test_a_wide_book_with_weights_and_dates_gives_the_local_selection(cluster, command, tmp_path, summary_of, method):
+    frame = wide_book(4000, copies=2, noise=10).assign(opened=pd.date_range("2022-01-01", periods=4000, freq="4h"))
+    frame = frame.assign(id=range(4000), weight=np.where(frame["bad"], 1, 4))
+    config = write(tmp_path, [frame[:1500], frame[1500:]])
+    changes = ["data.date=opened", "data.weight=weight", f"model.method={method}", "evaluation.folds=0"]
+    found = []
+    for engine in ([], on(cluster)):
+        assert command("run", config, *(f"--set={each}" for each in changes), *engine).exit_code == 0
+        latest = tmp_path / "out" / "latest"
+        rows = pd.DataFrame(summary_of(latest)["features"]).T[["reason", "substitute", "gini_change", "psi"]]
+        found.append((scorecard.load(latest).table(), rows.infer_objects()))
+    for local, distributed in zip(*found, strict=True):
+        pd.testing.assert_frame_equal(local, distributed, atol=1e-4)
