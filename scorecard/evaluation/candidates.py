@@ -48,7 +48,10 @@ def candidate_evidence(run: HoldoutResult) -> CandidateEvidence:
         correlation = pd.DataFrame(correlations(choice.columns, numbers, numbers), plotted, plotted, dtype=float)
     for item in run.card.characteristics:
         assert item.statistics
-        decisions[item.name] = selected(item.statistics.chi_square, forced=item.name in run.settings.forced)
+        decision = selected(item.statistics.chi_square, forced=item.name in run.settings.forced)
+        if pd.isna(figures.loc[item.name, "substitute"]):
+            decision = replace(decision, reason=f"{decision.reason} It has no substitute.")
+        decisions[item.name] = decision
         figures.loc[item.name, "vif"] = item.statistics.vif
     rows = {}
     for name in dict.fromkeys([*run.card.features, *screens]):

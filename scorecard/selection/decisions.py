@@ -90,13 +90,15 @@ def _closest_swaps(names: Sequence[str], chosen: list[int], evidence: Evidence, 
     free = [place for place, number in enumerate(chosen) if number not in limits.forced]
     if not free:
         return {}
-    keep, swap = evidence.to_keep(chosen)[free], evidence.to_swap(chosen)[free]
+    keep = evidence.to_keep(chosen)
+    closest = np.take(free, np.round(evidence.to_swap(chosen) - keep[:, None], 4)[free].argmax(axis=0)).tolist()
+    spare = {place: evidence.to_add([each for each in chosen if each != chosen[place]]) for place in set(closest)}
     return {
         number: (
-            f" In the place of {names[chosen[free[place]]]} it would have {swap[place, number]:,.1f} to spare, against "
+            f" In the place of {names[chosen[place]]} it would have {spare[place][number]:,.1f} to spare, against "
             f"that feature's {keep[place]:,.1f}."
         )
-        for number, place in enumerate(np.round(swap - keep[:, None], 4).argmax(axis=0))
+        for number, place in enumerate(closest)
     }
 
 

@@ -26,7 +26,7 @@ class Evidence(Protocol):
         """For every feature, beside all the chosen ones."""
 
     def to_swap(self, chosen: list[int]) -> Floats:
-        """For every feature (across), in the place of each chosen one (down)."""
+        """For every feature (across), in the place of each chosen one (down). It may be approximate."""
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,13 @@ def _best_move(evidence: Evidence, limits: Limits, chosen: list[int], needed: fl
     gains[:, chosen] = -np.inf
     for place in np.flatnonzero(gains.max(axis=1) > _WORTH_A_SWAP):
         gains[place, ~limits.open_to(_without(chosen, place))] = -np.inf
-    place, entrant = np.unravel_index(gains.argmax(), gains.shape)
-    return [*_without(chosen, int(place)), int(entrant)] if gains.max() > _WORTH_A_SWAP else chosen
+    while gains.max() > _WORTH_A_SWAP:
+        place, entrant = np.unravel_index(gains.argmax(), gains.shape)
+        others = _without(chosen, place)
+        if np.round(evidence.to_add(others)[entrant], 4) - keep[place] > _WORTH_A_SWAP:
+            return [*others, int(entrant)]
+        gains[place, entrant] = -np.inf
+    return chosen
 
 
 def _without(chosen: list[int], place: int | np.integer) -> list[int]:

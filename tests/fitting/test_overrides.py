@@ -93,8 +93,7 @@ def test_an_empty_bin_with_set_points_is_not_called_neutral():
 
 
 def test_the_printed_card_gives_an_empty_bins_set_points():
-    result = scorecard.develop(loans(), "bad", 1, features={"debt": {"missing": 120}}, evaluation=QUICK)
-    printed = tables.points(result.development).query("characteristic == 'debt'")
+    printed = tables.points(fit(loans(), features={"debt": {"missing": 120}})).query("characteristic == 'debt'")
     assert printed[["bin", "points"]].to_numpy().tolist()[-1] == ["Missing", 120]
 
 

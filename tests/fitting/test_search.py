@@ -123,6 +123,7 @@ def test_noise_in_many_bins_shows_no_gain_and_is_no_substitute(method):
     table = develop(frame, model={"method": method}).selection
     assert table.loc["branch", "iv_train"] > 0.05 and table.loc["branch", "gini_change"] < 0.002
     assert table["substitute"].dropna().to_dict() == {"first": "twin"}
+    assert [name for name, reason in table["reason"].items() if "no substitute" in reason] == ["second", "third"]
 
 
 @METHODS
@@ -133,6 +134,15 @@ def test_a_feature_with_no_room_is_told_the_swap_that_it_lost(method):
     )
     assert 0 < float(found[1]) < float(found[2]) == approx(table.loc["second", "figure"], rel=0.2)
     assert table.loc["second", "substitute"] == "third"
+
+
+@pytest.mark.parametrize("size", [4, 5, 6])
+def test_no_feature_is_out_that_would_win_its_swap(size):
+    frame = german().pipe(lambda loans: loans.assign(bad=loans.pop("Target") - 1))
+    table = develop(frame, selection={"max_features": size}).selection
+    reasons = table.loc[table["decision"] == "max_features", "reason"]
+    spare = reasons.str.extract(r"have (\S+) to spare, .* (\S+)\.$").astype(float)
+    assert len(spare) > 2 and (spare[0] <= spare[1] + 0.11).all()
 
 
 def test_a_figure_just_over_its_limit_does_not_read_as_equal_to_it():

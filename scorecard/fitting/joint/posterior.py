@@ -10,8 +10,9 @@ from scorecard.fitting.joint.smooth import SmoothFit, blocks_of
 from scorecard.fitting.order import TINY
 from scorecard.regression.solver import inverse
 
-# Under this correlation, dropping one feature hardly changes what another adds, and the swap need not be worked out.
-_RELATED = 0.25
+# Under this correlation, dropping one feature changes little in what another adds. The swap is then worked out only
+# if the entrant already has this share of the other's evidence.
+_RELATED, _CLOSE = 0.25, 0.5
 # As a chi-square: three standard errors.
 _CLEAR_LOSS = 9
 
@@ -68,10 +69,11 @@ class Posterior:
 
     def to_swap(self, chosen: list[int]) -> Floats:
         (beta, covariance), found = self.given(tuple(chosen)), np.tile(self.to_add(chosen), (len(chosen), 1))
+        close = found > _CLOSE * np.maximum(self.to_keep(chosen), 0)[:, None]
         for place, block in enumerate(self._places(chosen)):
             freed = inverse(covariance[block, block])
             for number, (gradient, information, slopes) in self.beside(tuple(chosen)).items():
-                if self.related[number, chosen[place]]:
+                if self.related[number, chosen[place]] or close[place, number]:
                     shared = slopes[block].T @ freed
                     both = gradient + shared @ beta[block], information + shared @ slopes[block]
                     found[place, number] = self._evidence(number, *both)[1]
