@@ -14,6 +14,7 @@ from scorecard.columns import Floats
 from scorecard.data.parsing.dates import NO_MONTH, period_label
 from scorecard.data.sample import sample
 from scorecard.data.table import Chunk
+from scorecard.data.train_test import TEST
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval, auc_variance
 from scorecard.evaluation.resampling import Resampled
@@ -33,7 +34,8 @@ _IMMATURE, _HARDLY_ANY = 0.5, 0.2
 def signal(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
     """The test rows decide. Under a random split the folds see every row, and overrule them where they are clear."""
     in_folds = None
-    if folds and not run.settings.evaluation.test_from:
+    assigned = run.settings.evaluation.test_from or run.settings.data.sample
+    if folds and not (run.test and assigned):
         in_folds = (folds.mean["auc"] - 0.5) / np.sqrt(auc_variance(0.5, *run.dataset.split_keys.units()))
     across = f" Cross-validation gives {folds.mean['gini']:.2f}." if folds else ""
     if not run.test:
@@ -63,7 +65,7 @@ def leakage(run: HoldoutResult, folds: Resampled | None) -> Iterator[Finding]:
         terms, where = unconstrained, f"on the {side} rows before the rules on points"
         rows = run.screening.sample
         if run.test and _auc(rows, sum(_risks(terms, rows).values())) >= LEAKAGE_AUC:
-            rows = sample(run.dataset.table.take(run.in_test), list(terms), len(rows))
+            rows = sample(run.tables[TEST], list(terms), len(rows))
         auc = _auc(rows, sum(_risks(terms, rows).values()))
     if auc >= LEAKAGE_AUC:
         names, theirs = _behind_the_auc(_risks(terms, run.screening.sample), run.screening.sample)

@@ -160,6 +160,13 @@ def test_two_columns_that_leak_only_together_are_caught(method, noise):
     assert "lent" in text and "repaid" in text
 
 
+def test_the_folds_do_not_excuse_a_card_that_fails_on_the_analysts_test_rows():
+    frame = twins().assign(part=["train"] * 5000 + ["test"] * 1000)
+    frame.loc[5000:, "bad"] = 1 - frame.loc[5000:, "bad"]
+    codes = {each.code for each in develop(frame, data={"sample": "part"}, evaluation={"folds": 3}).findings}
+    assert "no_signal" in codes and "few_test_bads" not in codes
+
+
 def test_the_path_names_the_true_number_of_features(result):
     path = result.selection_path
     assert [set(path.loc[size, "features"]) for size in (1, 2)] == [{"first"}, {"first", "second"}]
@@ -189,6 +196,7 @@ def test_limits_on_the_share_missing_and_on_vif(method):
     assert len(scorecard.fit(frame, "bad", 1, model=model).features) == 2
     limited = develop(frame, model=model, selection={"max_vif": 1.5})
     assert sorted(limited.selection["decision"]) == ["high_vif", "selected"]
+    assert limited.selection["substitute"].isna().all()
 
 
 def test_the_selector_gives_a_pipeline_the_cards_features():
