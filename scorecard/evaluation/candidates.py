@@ -21,6 +21,7 @@ from scorecard.selection.clusters import RELATED, clusters, correlations
 from scorecard.selection.decisions import ONE_BIN, SELECTED, Decision, left_out, selected
 from scorecard.selection.eligibility import USELESS_IV, missing_share
 from scorecard.selection.linear import ScoreTests, WoeColumns
+from scorecard.selection.pool import AKAIKE
 from scorecard.selection.search import Limits
 
 _SCORE_STEPS = 4096
@@ -131,6 +132,7 @@ class _BesideTheCard:
         """`gini_change` is what the card loses without one of its own, or gains with one from outside."""
         whole, outside = self._gini(self._score(self.card)), list(range(2 * self.size, len(self.columns.values)))
         swaps, rows = self.tests.to_swap(self.card)[:, self.size :], []
+        needed = self.tests.needed[self.size :]
         outcomes = [decisions[name].outcome if name in decisions else SELECTED for name in self.names]
         waiting, usable = np.isin(outcomes, _NO_ROOM), ~np.isin(outcomes, _TURNED_DOWN)
         for place in self.card:
@@ -139,7 +141,7 @@ class _BesideTheCard:
             row: dict[str, object] = {"gini_change": whole - without}
             # A substitute must earn the place: by saying much the same, or by being out only for want of room.
             related = np.abs(self.limits.correlation[:, place]) >= RELATED
-            allowed = self.limits.open_to(others) & usable & (waiting | (related & (swaps[place] > 0)))
+            allowed = self.limits.open_to(others) & usable & (waiting | (related & (swaps[place] + needed > AKAIKE)))
             allowed[place] = False
             if allowed.any():
                 best = int(np.where(allowed, np.round(swaps[place], 3), -np.inf).argmax())
