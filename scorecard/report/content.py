@@ -1,7 +1,7 @@
 """What a report says, apart from how it is shown. `excel` and `html` render it."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum
 from typing import Any
 
@@ -18,6 +18,24 @@ class Tone(Enum):
     BAD = "F8D7D3"
     NOTABLE = "DDE8F6"
     MUTED = "EEEEEE"
+
+
+class Topic(Enum):
+    """A group of sheets in the workbook, and a chapter of the model document. They are in reading order."""
+
+    SUMMARY = "Summary"
+    PURPOSE = "Purpose"
+    DATA = "Data and exclusions"
+    BAD_DEFINITION = "The bad definition"
+    SELECTION = "Selection"
+    CARD = "The card"
+    PERFORMANCE = "Performance and calibration"
+    STABILITY = "Stability"
+    POLICY = "Policy"
+    FAIRNESS = "Fairness"
+    OVERRIDES = "Overrides and sign-offs"
+    LIMITATIONS = "Limitations"
+    RECORD = "Reproducing the run"
 
 
 @dataclass(frozen=True)
@@ -122,3 +140,8 @@ class Section:
     _: KW_ONLY
     portrait: bool = False
     one_page: bool = False
+    topic: Topic | None = None
+
+
+def under(topic: Topic, *sections: Section) -> Iterator[Section]:
+    return (replace(section, topic=topic) for section in sections)
