@@ -23,7 +23,6 @@ from scorecard.columns import Floats
 from scorecard.errors import ConfigError
 from scorecard.expressions.expression import Derived, needed, raw_inputs
 from scorecard.files import replacing
-from scorecard.labels import category_label
 from scorecard.options import Caching, Method, ReadOptions, Target
 from scorecard.wording import suggestion
 
@@ -82,11 +81,6 @@ class Card(Caching):
     def label(self, name: str) -> str:
         """What people call a column or a derived feature: its label, or else its name."""
         return (name in self.labels and self.labels[name].label) or name
-
-    def value_label(self, name: str, value: object) -> str:
-        """What people call a category or a special code: its label, or else the value."""
-        level = category_label(value)
-        return self.labels[name].values.get(level, level) if name in self.labels else level
 
     def reason(self, characteristic: Characteristic) -> str:
         """Its wording as a reason: the one that the config gave, or else its label."""

@@ -17,6 +17,7 @@ from scorecard.expressions.on_one_row import month_and_day
 from scorecard.expressions.tree import MONTH_STRIDE, Input, Node
 
 _MOST_CHARACTERS = 200_000
+_KEEP_OVERFLOW = ("+", "-", "*")
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,7 @@ class _Functions:
     """From 2024-12-31 as text to the days since 1970."""
     double: str = "CAST({0} AS DOUBLE)"
     finite: str = "{0}"
-    """NULL for infinity, where an overflow gives that and not an error."""
+    """NULL for infinity and NaN, where an overflow gives those and not an error."""
     truncated: str = "TRUNC({0})"
     least: str = "LEAST({0})"
     greatest: str = "GREATEST({0})"
@@ -38,7 +39,7 @@ class _Functions:
     """A date as text, where a plain cast does not start with 2024-12-31."""
 
 
-_NO_INFINITY = "NULLIF(NULLIF({0}, CAST('inf' AS DOUBLE)), CAST('-inf' AS DOUBLE))"
+_NO_INFINITY = "NULLIF(NULLIF(NULLIF({0}, CAST('inf' AS DOUBLE)), CAST('-inf' AS DOUBLE)), CAST('nan' AS DOUBLE))"
 _FUNCTIONS = {
     "sqlite": _Functions(
         # SQLite would take 30 February for a day in March.
@@ -49,7 +50,8 @@ _FUNCTIONS = {
         least="MIN({0})",
         greatest="MAX({0})",
     ),
-    "duckdb": _Functions("TRY_CAST({0} AS DATE) - DATE '1970-01-01'", finite=_NO_INFINITY),
+    # DuckDB plans each NULLIF with its argument twice, so three in a row would make eight copies.
+    "duckdb": _Functions("TRY_CAST({0} AS DATE) - DATE '1970-01-01'", finite="CASE WHEN ISFINITE({0}) THEN {0} END"),
     "postgres": _Functions("CAST({0} AS DATE) - DATE '1970-01-01'", double="CAST({0} AS DOUBLE PRECISION)"),
     "mysql": _Functions("DATEDIFF({0}, '1970-01-01')", truncated="TRUNCATE({0}, 0)"),
     "tsql": _Functions(
@@ -66,7 +68,7 @@ _FUNCTIONS = {
     "oracle": _Functions(
         "TO_DATE({0}, 'YYYY-MM-DD') - DATE '1970-01-01'",
         double="TO_BINARY_DOUBLE({0})",
-        finite="NULLIF(NULLIF({0}, BINARY_DOUBLE_INFINITY), -BINARY_DOUBLE_INFINITY)",
+        finite="NULLIF(NULLIF(NANVL({0}, NULL), BINARY_DOUBLE_INFINITY), -BINARY_DOUBLE_INFINITY)",
         date_text="TO_CHAR({0}, 'YYYY-MM-DD')",
     ),
     "snowflake": _Functions("TRY_TO_DATE({0}, 'YYYY-MM-DD') - DATE '1970-01-01'", finite=_NO_INFINITY),
@@ -120,16 +122,23 @@ class DerivedSql:
             return self._constant(node, for_months=for_months)
         if node.op == "column":
             return self._column(self._inputs[node.value], for_months=for_months)
-        sql = self._operation(node, [self._sql(arg, for_months=for_months) for arg in node.args])
+        if node.op in _KEEP_OVERFLOW:
+            sql = self._functions.finite.format(self._chain(node))
+        else:
+            sql = self._operation(node, [self._sql(arg, for_months=for_months) for arg in node.args])
         if len(sql) > _MOST_CHARACTERS:
             raise ConfigError(f"derived.{self._writing} is too long once it is written out in SQL. Make it simpler.")
         return sql
 
+    def _chain(self, node: Node) -> str:
+        """Sums and products need one test for overflow, at their end. SQLite could not nest one for each step."""
+        if node.op not in _KEEP_OVERFLOW:
+            return self._sql(node)
+        return f"({self._chain(node.args[0])} {node.op} {self._chain(node.args[1])})"
+
     def _operation(self, node: Node, args: list[str]) -> str:
         functions = self._functions
         match node.op:
-            case "+" | "-" | "*":
-                return functions.finite.format(f"({args[0]} {node.op} {args[1]})")
             case "/":
                 return functions.finite.format(f"({args[0]} / NULLIF({args[1]}, 0))")
             case "=" if node.args[0].type == "categorical":

@@ -17,7 +17,7 @@ from scorecard.export.sql import to_sql
 from scorecard.expressions.tree import Input
 from tests.export import test_calculator
 from tests.export import test_pmml as pmml_tests
-from tests.export.cards import assert_scores, card_of, categorical, numeric
+from tests.export.cards import LEVELS, TEXT, assert_scores, card_of, categorical, numeric
 from tests.export.test_calculator import office  # noqa: F401
 from tests.export.test_pmml import evaluate  # noqa: F401
 from tests.export.test_sql import database, postgres  # noqa: F401
@@ -145,3 +145,37 @@ def test_the_calculator_shows_labels():
     add_calculator(workbook, card_of(item, labels=labels))
     assert workbook["Calculator"].cell(FIRST_ROW, 1).value == "Housing"
     assert any("Rents" in row for row in workbook["Calculator lookup"].values)
+
+
+def awkward_case():
+    """Names and text that must stay text, and a sum of many columns."""
+    months = [f"m{n}" for n in range(36)]
+    inputs = [Input(name=name, kind="numeric") for name in (*months, "{0} a\nb")] + [
+        Input(name=TEXT, kind="categorical")
+    ]
+    listed = ", ".join("'" + level.replace("'", "''") + "'" for level in LEVELS[::2])
+    column = '"' + TEXT.replace('"', '""') + '"'
+    texts = {
+        "score": f'({" + ".join(months)}) / "{{0}} a\nb"',
+        "step 1": f"CASE WHEN {column} IN ({listed}) THEN '=1+1' ELSE {column} END",
+    }
+    card = card_of(numeric("score", [18, 18.5]), categorical("step 1", [["=1+1"], LEVELS[1::4]], seed=1))
+    card = card.with_derived(derive(texts, inputs))
+    rows = pd.DataFrame({TEXT: LEVELS, "{0} a\nb": 2.0} | dict.fromkeys(months, 1.0))
+    return card, rows.assign(m0=np.arange(len(rows)) % 3)
+
+
+def test_awkward_names_and_long_sums_in_sql(database):  # noqa: F811
+    database.check(*awkward_case())
+
+
+def test_awkward_names_and_long_sums_in_pmml(evaluate):  # noqa: F811
+    card, rows = awkward_case()
+    result = evaluate(card, rows)
+    assert_scores(card, rows, result["card_score"], result["pd"])
+
+
+@pytest.mark.parametrize("database", ["sqlite", "duckdb"], indirect=True)
+def test_an_overflow_is_missing_in_sql(database):  # noqa: F811
+    card = card_of(numeric("x", [1])).with_derived(derive({"x": "a * a - b * b + 1"}))
+    database.check(card, pd.DataFrame({"a": [1e200, 1e200, 1, 2], "b": [1e200, 1, 1e200, 1]}))
