@@ -15,7 +15,7 @@ from scorecard.card import file as card_file
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.column_labels import ColumnLabels
-from scorecard.card.policy import Costs
+from scorecard.card.policy import Costs, Policy
 from scorecard.card.reasons import reason_baselines
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
@@ -57,6 +57,7 @@ class Card(Caching):
     baseline: Baseline = Baseline()
     labels: dict[str, ColumnLabels] = {}  # noqa: RUF012
     derived: tuple[Derived, ...] = ()
+    policy: Policy | None = None
 
     def __hash__(self) -> int:
         return hash((self.characteristics, self.cutoff))

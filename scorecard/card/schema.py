@@ -10,7 +10,7 @@ from scorecard.binning.rules import COMPARISONS, Condition, Rule
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic, Override, Statistics
 from scorecard.card.column_labels import ColumnLabels
-from scorecard.card.policy import Costs
+from scorecard.card.policy import Costs, Policy
 from scorecard.card.scale import Scale
 from scorecard.expressions.expression import Derived, raw_inputs
 from scorecard.options import Frozen, Kind, Method, ReadOptions, Target
@@ -145,6 +145,7 @@ class CardRecord(Frozen):
     baseline: Baseline
     labels: dict[str, ColumnLabels] | None = None
     derived: tuple[Derived, ...] | None = None
+    policy: Policy | None = None
 
     def card_fields(self) -> dict[str, Any]:
         """Raises ValueError if a rule or an expression can't be used as it is written."""

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator, Field, model_validator
 from scorecard.config.data import Data
 from scorecard.config.features import Feature, Note
 from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
+from scorecard.config.policy import Grades, PolicySettings
 from scorecard.findings import LEVEL_OF
 from scorecard.labels import name_key
 from scorecard.options import Frozen, Method, Names, Period, ReadOptions, Target, Trend
@@ -169,6 +170,8 @@ class Settings(Frozen):
     selection: Selection = Selection()
     model: Model = Model()
     scale: ScaleSettings = ScaleSettings()
+    policy: PolicySettings = PolicySettings()
+    grades: Grades = {}
     evaluation: Evaluation = Evaluation()
     fairness: Fairness = Fairness()
     gates: Gates = Gates()

@@ -8,6 +8,7 @@ import numpy as np
 from scorecard.binning.woe import BAD, GOOD
 from scorecard.card.baseline import Applicants, Baseline
 from scorecard.card.card import Card
+from scorecard.card.policy import Policy
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
@@ -18,6 +19,7 @@ from scorecard.engines.local import total
 from scorecard.findings import Finding
 from scorecard.fitting.by_hand import with_points_by_hand
 from scorecard.fitting.choice import Choice, choose, nothing_usable, one_thread
+from scorecard.fitting.cutoff import cutoff_for_target
 from scorecard.fitting.labelling import labelled
 from scorecard.fitting.points import to_characteristics
 from scorecard.fitting.rejects import KnownGoodBad, infer, refit, together
@@ -100,7 +102,11 @@ def _finished(choice: Choice, known: KnownGoodBad, totals: Totals, settings: Set
         scores = replace(scores, rejects=counted(known.rejects))
         odds_factor = settings.rejects.odds_factor if settings.rejects and inferred else 1
         baseline = _with_applicants(baseline, scores, together(known.loans, known.rejects), odds_factor)
-    card = card.model_copy(update={"cutoff": cheapest_cutoff(population, costs), "costs": costs, "baseline": baseline})
+    policy = Policy(**settings.policy.model_dump(include={"cutoff", "approval_rate", "bad_rate"}))
+    cutoff = cutoff_for_target(policy, population, scores.reweighted(bad_factor))
+    if cutoff is None:
+        cutoff, policy = cheapest_cutoff(population, costs), None
+    card = card.model_copy(update={"cutoff": cutoff, "costs": costs, "baseline": baseline, "policy": policy})
     return FitResult(card, choice, regression, scores, inferred_scores, known if known.rejects else None)
 
 

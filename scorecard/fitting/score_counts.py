@@ -23,6 +23,7 @@ class ScoreCounts:
 
     Where rows belong together, `by_cluster` is a sparse matrix with each cluster's `weight`, flattened, in a row.
     `rejects` counts the declined applicants at the same scores, all as good. Only approval rates use them.
+    `knocked_out` counts those of the rows that a rule of the policy declines.
     """
 
     lowest: int
@@ -30,6 +31,7 @@ class ScoreCounts:
     squares: Floats
     by_cluster: Any = None
     rejects: "ScoreCounts | None" = None
+    knocked_out: "ScoreCounts | None" = None
 
     @classmethod
     def of(
@@ -52,7 +54,10 @@ class ScoreCounts:
 
     def __add__(self, other: "ScoreCounts") -> "ScoreCounts":
         by_cluster = None if self.by_cluster is None else self.by_cluster + other.by_cluster
-        return ScoreCounts(self.lowest, self.weight + other.weight, self.squares + other.squares, by_cluster)
+        weight, squares = self.weight + other.weight, self.squares + other.squares
+        return ScoreCounts(
+            self.lowest, weight, squares, by_cluster, knocked_out=_sum(self.knocked_out, other.knocked_out)
+        )
 
     @property
     def scores(self) -> Ints:
@@ -67,19 +72,29 @@ class ScoreCounts:
         by_cluster = (
             None if self.by_cluster is None else csr_array(self.by_cluster * np.tile(factors, len(self.weight)))
         )
-        return replace(self, weight=self.weight * factors, squares=self.squares * factors**2, by_cluster=by_cluster)
+        knocked_out = self.knocked_out and self.knocked_out.reweighted(bad_factor)
+        weight, squares = self.weight * factors, self.squares * factors**2
+        return replace(self, weight=weight, squares=squares, by_cluster=by_cluster, knocked_out=knocked_out)
+
+    @property
+    def passed(self) -> Floats:
+        """The `weight` of the rows that no rule declines."""
+        if self.knocked_out is None:
+            return self.weight
+        left = self.weight - self.knocked_out.weight
+        return np.where(left > self.weight * 1e-12, left, 0)
 
     @property
     def applicants(self) -> "ScoreCounts":
         """These rows and their rejects together, for figures that need no outcome."""
         if self.rejects is None:
             return self
-        return ScoreCounts(self.lowest, self.weight + self.rejects.weight, self.squares + self.rejects.squares)
+        return replace(self, by_cluster=None) + self.rejects
 
     def approval_rate(self, cutoff: int | Ints) -> Any:
-        """The share of all applicants who score the cut-off or more."""
-        weight = self.applicants.weight.sum(axis=1)
-        return (self.scores >= np.asarray(cutoff)[..., None]) @ weight / weight.sum()
+        """The share of all applicants who score the cut-off or more, and whom no rule declines."""
+        everyone = self.applicants
+        return (self.scores >= np.asarray(cutoff)[..., None]) @ everyone.passed.sum(axis=1) / everyone.weight.sum()
 
     def effective_rows(self) -> Floats:
         """How many independent goods and bads of equal weight would tell as much (Kish)."""
@@ -93,6 +108,10 @@ class ScoreCounts:
         """Risk is minus the score."""
         used = self.weight.any(axis=1)
         return ThresholdCounts(-self.scores[used].astype(float), self.weight[used, GOOD], self.weight[used, BAD])
+
+
+def _sum(one: ScoreCounts | None, other: ScoreCounts | None) -> ScoreCounts | None:
+    return one + other if one and other else one or other
 
 
 def with_pd(by_score: ThresholdCounts, scale: Scale) -> ThresholdCounts:
