@@ -106,6 +106,19 @@ def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool,
         return run(settings, renderer, accept_changes=accept_changes)
 
 
+@cli.command(epilog=_example("scorecard edit configs/german.yaml"))
+@click.argument("config", type=_PATH)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=0, metavar="N", help="The port; any free one if not set."
+)
+@click.option("--no-browser", is_flag=True, help="Only print the address.")
+def edit(config: Path, port: int, no_browser: bool) -> None:
+    """Edit a card's bins, characteristics and cut-off in the browser."""
+    from pipelines.edit import edit
+
+    edit(config, port, browser=not no_browser)
+
+
 @cli.command(epilog=_example("scorecard example demo"))
 @click.argument("folder", metavar="DIR", type=_PATH)
 @click.option(

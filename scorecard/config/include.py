@@ -16,7 +16,7 @@ def overlaid(included: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
 def _merged(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:
     merged = dict(under)
     for key, value in over.items():
-        if not isinstance(under.get(key), dict):
+        if not isinstance(under.get(key), dict) or list(under[key]) == ["with"]:  # {with: VALUE} is a single value
             merged[key] = value
         elif value is not None:  # a section whose lines are all commented out changes nothing
             merged[key] = _merged(under[key], value) if isinstance(value, dict) else value
