@@ -206,6 +206,16 @@ def diff(old_run: Path, new_run: Path) -> None:
     diff(old_run, new_run)
 
 
+@cli.command(epilog=_example("scorecard document reports/german/latest --out model.docx"))
+@click.argument("run", type=_PATH)
+@click.option("--out", required=True, type=_PATH, metavar="FILE", help="The Word file to write.")
+def document(run: Path, out: Path) -> None:
+    """Write the model document from a run folder."""
+    from pipelines.document import document
+
+    document(run, out)
+
+
 @cli.command(
     epilog=_example("scorecard export model.json --format sql --dialect postgres --table loans --out score.sql")
 )
