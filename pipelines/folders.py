@@ -131,6 +131,11 @@ def _read_summary(folder: Path) -> dict[str, Any]:
     return summary if isinstance(summary, dict) else {}
 
 
+def earlier_checks(output: Path) -> list[tuple[str, dict[str, Any]]]:
+    """The name and summary of each report in a monitoring folder, the oldest first."""
+    return [(folder.name, _read_summary(folder)) for folder in reversed(_runs(output))]
+
+
 def latest_run(output: Path) -> SavedRun | None:
     """The run that `latest` holds, under its own name, if it holds any."""
     return _open_folder(output / LATEST) if (output / LATEST).is_dir() else None
@@ -145,10 +150,14 @@ def earlier_run(output: Path) -> SavedRun | None:
 
 
 def open_run(path: Path) -> SavedRun:
-    """A run folder, a file in one, or an output folder that has a `latest`."""
+    return _open_folder(run_folder(path))
+
+
+def run_folder(path: Path) -> Path:
+    """From a run folder, a file in one, or an output folder that has a `latest`."""
     if path.is_file():
-        return _open_folder(path.parent)
-    return _open_folder(path / LATEST if (path / LATEST).is_dir() else path)
+        return path.parent
+    return path / LATEST if (path / LATEST).is_dir() else path
 
 
 def _open_folder(folder: Path) -> SavedRun:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from pipelines.folders import LATEST, check_folder, check_output, publish
+from pipelines.folders import LATEST, check_folder, check_output, earlier_checks, publish
 from pipelines.inputs import data_record, file_record, open_engine, open_scoring_input, rescoring
 from pipelines.terminal import bullets, left_out, nearby, progress, say
 from scorecard.card.card import load, model_file
@@ -12,6 +12,8 @@ from scorecard.errors import ConfigError
 from scorecard.files import draft_folder, real
 from scorecard.findings import stops
 from scorecard.monitoring.counting import monitor
+from scorecard.report.findings import finding_line
+from scorecard.report.labelling import card_labels
 from scorecard.report.monitor.folder import write_monitoring
 from scorecard.report.monitor.plots import monitor_plots
 from scorecard.report.monitor.summary import headline
@@ -38,11 +40,13 @@ def run_monitor(
         step("Writing the report")
         with draft_folder(out) as draft:
             records = {"data": data_record(data, rows.source), "model": model_record}
-            write_monitoring(result, draft, renderer.save, records)
+            write_monitoring(result, draft, renderer.save, records, earlier_checks(out))
             folder = publish(draft, latest=not problems)
-    others = [finding for finding in result.findings if finding not in problems]
+    labels = card_labels(card)
+    others = [finding_line(finding, labels, level=False) for finding in result.findings if finding not in problems]
     say([*headline(result), *bullets(others), *left_out(rows.source), f"Report: {nearby(folder / 'report.xlsx')}"])
     if problems:
         invalid = describe_failures(result.failures)
-        say([*problems, *invalid, f"The report is written, but {LATEST} was not moved."], error=True)
+        lines = [finding_line(finding, labels, level=False) for finding in problems]
+        say([*lines, *invalid, f"The report is written, but {LATEST} was not moved."], error=True)
     return not problems

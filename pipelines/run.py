@@ -13,9 +13,13 @@ from scorecard.evaluation.rerun import check_rerun
 from scorecard.evaluation.result import develop_dataset
 from scorecard.files import draft_folder
 from scorecard.findings import Finding, stops
+from scorecard.report.findings import finding_line
+from scorecard.report.labelling import labels_of
 from scorecard.report.plots.renderer import PlotRenderer
 from scorecard.report.run.folder import write_run
+from scorecard.report.run.overview import run_verdict
 from scorecard.report.run.plots import run_plots
+from scorecard.report.run.selection import selection_plots
 from scorecard.report.run.summary import headline
 
 
@@ -24,7 +28,13 @@ def run(config: Config, renderer: PlotRenderer, *, accept_changes: bool) -> bool
     check_folder(config.output, "run")
     with progress() as step, open_engine(config) as engine:
         dataset, data = read_dataset(config, engine, step)
-        result = develop_dataset(dataset, data, step, on_card=lambda tested: renderer.start(run_plots(tested)))
+        result = develop_dataset(
+            dataset,
+            data,
+            step,
+            on_card=lambda tested: renderer.start(run_plots(tested)),
+            on_evidence=lambda weighed: renderer.start(selection_plots(weighed)),
+        )
         rerun = _against_latest(result.development, config.output)
         if accept_changes:
             rerun = [replace(finding, accepted="run with --accept-changes") for finding in rerun]
@@ -34,10 +44,12 @@ def run(config: Config, renderer: PlotRenderer, *, accept_changes: bool) -> bool
         with draft_folder(config.output) as draft:
             write_run(result, draft, renderer.save, earlier_run(config.output))
             folder = publish(draft, latest=not stopped)
-    say([*headline(result), *bullets([each.with_level() for each in result.findings if each.level != "stop"])])
+    labels = labels_of(dataset)
+    others = [finding_line(each, labels) for each in result.findings if each.level != "stop"]
+    say([*headline(result), *run_verdict(result).paragraphs, *bullets(others)])
     say([f"Report: {nearby(folder / 'report.xlsx')}"])
     if stopped:
-        lines = [finding.with_level() for finding in stopped]
+        lines = [finding_line(finding, labels) for finding in stopped]
         say([*lines, "The outputs are written, but latest was not moved."], error=True)
     return not stopped
 

@@ -75,6 +75,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "one_bin": "Set its cuts or groups if it should be in the card.",
         "empty_bin": "Check the cuts and codes in the config.",
         "rows_left_out": "Check that the count is what you expect.",
+        "label_unused": "Check the spelling in data.dictionary.",
         "excludes_nothing": "Check the rule against the values in the file.",
         "rejects_with_outcomes": "If those outcomes are real, take those loans out of rejects.where.",
         "exclusion_skipped": "Leave those rows out of the extract if they should not be monitored.",

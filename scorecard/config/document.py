@@ -8,7 +8,7 @@ from scorecard.options import Frozen
 class Document(Frozen):
     """The owner's words for the model document. What is left out is marked there as to be filled in."""
 
-    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+    model_config = ConfigDict(str_strip_whitespace=True)
 
     title: str | None = None
     owner: str | None = None

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from scorecard.config.data import Data
+from scorecard.config.document import Document
 from scorecard.config.features import Feature, Note
 from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
 from scorecard.config.policy import Grades, PolicySettings
@@ -176,6 +177,7 @@ class Settings(Frozen):
     fairness: Fairness = Fairness()
     gates: Gates = Gates()
     accept: dict[str, Note] = {}
+    document: Document = Document()
     seed: int = Field(0, ge=0, lt=2**32)
 
     @property

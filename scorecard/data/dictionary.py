@@ -15,10 +15,11 @@ from scorecard.data.sources.base import Source
 from scorecard.data.sources.header import find_header
 from scorecard.data.sources.opening import open_source
 from scorecard.errors import ConfigError, DataError
+from scorecard.findings import Finding
 from scorecard.labels import category_label, name_key, one_line
 from scorecard.limits import MAX_TITLE_ROWS
 from scorecard.options import ReadOptions
-from scorecard.wording import listed, shown
+from scorecard.wording import counted, listed, shown, suggestion
 
 _NOUNS = ("column", "variable", "field", "feature", "attribute", "characteristic")
 # The headings that people give each part of a dictionary, the most telling first.
@@ -32,6 +33,7 @@ _VALUE_LIST = ("value labels", "values", "codes", "labels", "levels", "categorie
 _CODE = r"[^=:;,|\n]*[^=:;,|\n<>\s]"
 _PAIR = re.compile(rf"\s*({_CODE})\s*[=:]\s*(.+)", re.DOTALL)
 _BETWEEN_PAIRS = re.compile(rf"[;|\n](?=\s*{_CODE}\s*[=:])|,(?=\s*[^=:;,|<>\s]+\s*[=:])")
+_MOST_COMPARED = 100
 
 Row = Sequence[str]
 
@@ -42,6 +44,8 @@ class ColumnLabels:
 
     label: str | None = None
     values: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+    """The column as the dictionary file spells it."""
 
 
 Dictionary = dict[str, ColumnLabels]
@@ -58,10 +62,25 @@ def read_dictionary(source: Source, settings: Settings) -> Dictionary:
             }
             found[name_key(name)] = ColumnLabels(one_line(source.labels.get(name, "")) or None, values)
     if isinstance(settings.data, Data) and (path := settings.data.dictionary):
-        for key, given in _from_file(path, [*source.names, *settings.features], settings.data.encoding).items():
+        for key, given in _from_file(
+            path, [*source.names, *settings.derived, *settings.features], settings.data.encoding
+        ).items():
             own = found.get(key, ColumnLabels())
-            found[key] = ColumnLabels(given.label or own.label, own.values | given.values)
+            found[key] = ColumnLabels(given.label or own.label, own.values | given.values, given.name)
     return found
+
+
+def dictionary_findings(dictionary: Dictionary, source: Source, settings: Settings) -> Iterator[Finding]:
+    """A note on entries that name no column. Those that are near the name of a column with no label come first."""
+    columns = {name_key(name): name for name in (*source.names, *settings.derived)}
+    unused = [entry.name for key, entry in dictionary.items() if key not in columns and entry.name]
+    unlabelled = [name for key, name in columns.items() if key not in dictionary]
+    # A dictionary for a whole warehouse has too many entries to compare each with every column.
+    hints = {name: suggestion(name, unlabelled) for name in unused[:_MOST_COMPARED]}
+    if unused:
+        unused.sort(key=lambda name: not hints.get(name))
+        text = f"The dictionary labels {counted(len(unused), 'column')} that the data lacks: {listed(unused, 5)}."
+        yield Finding("label_unused", text + hints[unused[0]])
 
 
 def with_labels(features: Mapping[str, Feature], dictionary: Dictionary, names: Iterable[str]) -> dict[str, Feature]:
@@ -84,7 +103,7 @@ def _from_file(path: Path, columns: Sequence[str], encoding: str) -> Dictionary:
         raise ConfigError(f"data.dictionary: {error}") from None
     found: Dictionary = {}
     for name, value, label in entries:
-        column = found.setdefault(name_key(name), ColumnLabels())
+        column = found.setdefault(name_key(name), ColumnLabels(name=name))
         if value is None:
             earlier = column.label = column.label or label
         else:

@@ -15,7 +15,7 @@ import pyarrow as pa
 from scorecard.columns import Ints
 from scorecard.config.settings import Settings
 from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
-from scorecard.data.dictionary import Dictionary, read_dictionary, with_labels
+from scorecard.data.dictionary import Dictionary, dictionary_findings, read_dictionary, with_labels
 from scorecard.data.formulas import input_names
 from scorecard.data.hashing import Hashes, mix, tell_apart
 from scorecard.data.parse_plan import ParsePlan, candidate_names, first_plan
@@ -110,7 +110,7 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     decimal_hints = used.decimal_hints(found.type_stats)
     needed = source.usual_decimal is None or "," in decimal_hints.proven | decimal_hints.ambiguous
     decimal = used.number_format.decimal if needed and len(decimal_hints.proven) == 1 else None
-    findings = data_findings(used, found, left_out, copies)
+    findings = [*data_findings(used, found, left_out, copies), *dictionary_findings(dictionary, source, settings)]
     return Dataset(
         table,
         split_keys,

@@ -1,7 +1,7 @@
 """The whole job on a loaded table, and all that it works out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -155,15 +155,21 @@ def develop_dataset(
     data: dict[str, Any],
     progress: Progress = lambda step: None,
     on_card: Callable[[HoldoutResult], None] = lambda development: None,
+    on_evidence: Callable[[RunResult], None] = lambda result: None,
 ) -> RunResult:
-    """`on_card` is called once the card is tested, so that its plots can be drawn while the folds are fitted."""
+    """The callbacks let plots be drawn while the folds are fitted.
+
+    `on_card` is called once the card is tested, and `on_evidence` with a result that lacks only folds and refits.
+    """
     development = fit_and_test(dataset, progress)
     on_card(development)
     resampling = (dataset.table, dataset.split_keys, development.settings, progress)
     overrides = override_costs(development, progress)
     progress("Weighing the candidates")
     evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
-    return RunResult(development, cross_validate(*resampling), out_of_bag(*resampling), overrides, *evidence, data)
+    result = RunResult(development, None, None, overrides, *evidence, data)
+    on_evidence(result)
+    return replace(result, folds=cross_validate(*resampling), refits=out_of_bag(*resampling))
 
 
 def _figures(performance: Performance) -> dict[str, Any]:

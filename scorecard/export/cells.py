@@ -27,13 +27,17 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LIKE_ESCAPE = re.compile("_(?=x[0-9A-Fa-f]{4}_)")
 
 
+def xml_safe(text: str) -> str:
+    """With the characters that XML can't hold spelled out."""
+    return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
 def cell_value(value: Any) -> Any:
     """What a sheet can hold of a value. Infinity becomes text, since openpyxl would leave the cell blank."""
     if isinstance(value, np.generic):
         value = value.item()
     if isinstance(value, str):
-        value = _LIKE_ESCAPE.sub("_x005F_", value)
-        return _NOT_XML.sub(lambda match: ascii(match[0])[1:-1], value)[:_MAX_TEXT] or None
+        return xml_safe(_LIKE_ESCAPE.sub("_x005F_", value))[:_MAX_TEXT] or None
     if isinstance(value, float) and math.isinf(value):
         return str(value)
     return None if pd.isna(value) else value

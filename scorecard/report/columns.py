@@ -1,5 +1,12 @@
 """The heading and number format of each column that a report shows. Formats are written as in Excel."""
 
+import math
+from collections.abc import Hashable, Iterable
+from decimal import ROUND_HALF_UP, Decimal, localcontext
+from typing import Any
+
+import pandas as pd
+
 from scorecard.evaluation.performance import NAMES
 
 COUNT, WHOLE, PERCENT, FINE_PERCENT, RATIO, FINE, TENTHS = "#,##0", "0", "0.0%", "0.00%", "0.000", "0.0000", "#,##0.0"
@@ -65,15 +72,51 @@ COLUMNS: dict[str, tuple[str, str]] = FIGURES | {
     "jeffreys_p_value": ("Jeffreys p-value", P_VALUE),
 }
 
+# What each measure is in, for tables that have a row for each.
+FIGURE_UNITS = dict.fromkeys(NAMES, "0 to 1; higher is better") | {
+    "auc": "0.5 is chance, 1 perfect",
+    **dict.fromkeys(("gini", "ks"), "0 is chance, 1 perfect"),
+    "brier": "0 to 1; lower is better",
+    "log_loss": "nats a loan; lower is better",
+    "mean_pd": "probability of bad",
+    **dict.fromkeys(("bad_rate", "accuracy", "error_rate"), "% of loans"),
+    "approval_rate": "% of applicants",
+    "approved_bad_rate": "% of approved loans",
+    "precision": "% of declined loans",
+    "recall": "% of bads",
+    "specificity": "% of goods",
+    "cost": "cost units an applicant",
+}
+# The columns whose unit shows in neither heading nor format, by what is said of them.
+_UNITS = {
+    "Counts are of rows, with any weights.": ("count", "count_train"),
+    "WOE is in log-odds of good.": ("woe", "woe_train"),
+    "Cut-offs are in points.": ("cutoff",),
+    "Mean scores are in points.": ("mean_score",),
+    "Expected cost is for one applicant, in the units of evaluation.costs.": ("cost",),
+}
+
+
+def units_note(keys: Iterable[Hashable]) -> str:
+    shown = set(keys)
+    return " ".join(sentence for sentence, columns in _UNITS.items() if shown.intersection(columns))
+
 
 def heading_and_format(key: str) -> tuple[str, str]:
     """A key that is not listed is its own heading."""
     return COLUMNS.get(key, (key[:1].upper() + key[1:], "General"))
 
 
+def shown_as(value: Any, number_format: str) -> str:
+    """Any cell's value as a spreadsheet shows it."""
+    if isinstance(value, str):
+        return value
+    return "" if pd.isna(value) else formatted(value, number_format)
+
+
 def formatted(number: float, number_format: str) -> str:
     """A number as a spreadsheet shows it, for formats of the kinds above."""
-    if number_format in ("General", ""):
+    if number_format in ("General", "") or math.isinf(number):
         return f"{number:.10g}"
     if number_format == P_VALUE and number < 0.0001:
         return "< 0.0001"
@@ -81,4 +124,6 @@ def formatted(number: float, number_format: str) -> str:
     sign = "+" if number_format.startswith("+") and number else ""
     thousands = "," if "," in digits else ""
     decimals = digits.partition(".")[2].count("0")
-    return format(number, f"{sign}{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}")
+    # Spreadsheets round the first 15 digits, with a half going up, and show no minus before a zero.
+    with localcontext(rounding=ROUND_HALF_UP):
+        return format(Decimal(f"{number:.15g}"), f"{sign}z{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}")

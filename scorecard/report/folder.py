@@ -14,7 +14,7 @@ from scorecard.files import draft_folder, flush, real
 RUN_NAME = re.compile(r"\d{8}T\d{6}Z(-\d+)?")
 # In a `latest` that is a copy, this file holds the name of the run that was copied.
 COPY_OF = ".copy-of"
-_RUN_FILES = ("report.xlsx", "model.json", "summary.json", "bins.yaml")
+_RUN_FILES = ("report.xlsx", "model.json", "summary.json", "bins.yaml", "document.json")
 
 
 def copy_of(folder: Path) -> str | None:

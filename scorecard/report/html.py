@@ -5,9 +5,7 @@ from html import escape
 from itertools import zip_longest
 from typing import Any
 
-import pandas as pd
-
-from scorecard.report.columns import formatted
+from scorecard.report.columns import shown_as
 from scorecard.report.content import Panel, Section, Table, Text, Tone
 
 
@@ -19,13 +17,14 @@ def to_html(*sections: Section) -> str:
 
 def _section(section: Section) -> Iterator[str]:
     yield f"<h3>{escape(section.title)}</h3>"
-    if section.note:
-        yield f"<p><em>{escape(section.note)}</em></p>"
+    if section.caption:
+        yield f"<p><em>{escape(section.caption)}</em></p>"
     for block in (each.table if isinstance(each, Panel) else each for each in section.blocks):
         if block.heading:
             yield f"<h4>{escape(block.heading)}</h4>"
         if isinstance(block, Text):
-            yield from (f"<p>{escape(paragraph)}</p>" for paragraph in block.paragraphs)
+            style = f' style="padding:8px;background:#{block.tone.value};color:black"' if block.tone else ""
+            yield from (f"<p{style}>{escape(paragraph)}</p>" for paragraph in block.paragraphs)
         else:
             yield from _table(block)
 
@@ -46,6 +45,4 @@ def _table(table: Table) -> Iterator[str]:
 def _cell(value: Any, number_format: str, tone: Tone | None, style: str) -> str:
     if tone:
         style += f";background:#{tone.value};color:black"  # a dark theme's own text would not show on it
-    if pd.isna(value):
-        value = ""
-    return f'<td style="{style}">{escape(value if isinstance(value, str) else formatted(value, number_format))}</td>'
+    return f'<td style="{style}">{escape(shown_as(value, number_format))}</td>'

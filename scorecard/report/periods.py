@@ -16,6 +16,11 @@ from scorecard.report.content import Section, Table, Tone
 from scorecard.report.plots.drawing import Plot, by_period
 
 STATUS_TONES = {"status": {"stable": Tone.GOOD, "too few rows": Tone.MUTED, "watch": Tone.CAUTION, "shifted": Tone.BAD}}
+_PANELS = {
+    "Gini": {"gini": "Gini"},
+    "Bad rate": {"bad_rate": "Bad rate", "mean_pd": "Mean PD"},
+    "Score PSI": {"psi": "Score PSI"},
+}
 
 
 def period_table(
@@ -39,18 +44,32 @@ def _figures(counts: BinAndScoreCounts, drift: Drift, bad_factor: float) -> dict
     return figures
 
 
-def period_plot(table: pd.DataFrame) -> Plot:
-    names = {"gini": "Gini", "bad_rate": "Bad rate", "psi": "Score PSI"}
-    lines = {name: table[key].to_numpy() for key, name in names.items() if key in table}
-    return Plot(partial(by_period, title="Figures by period", periods=table["period"].tolist(), lines=lines))
+def period_plot(table: pd.DataFrame, title: str = "Figures by period") -> Plot:
+    """A panel for each measure, since they share no scale. The table's first column names the periods."""
+    panels = {}
+    for axis, names in _PANELS.items():
+        if lines := {name: table[key].to_numpy(float) for key, name in names.items() if key in table}:
+            panels[axis] = lines
+    draw = partial(by_period, title=title, periods=table.iloc[:, 0].tolist(), panels=panels)
+    return Plot(draw, (7.0, 1.2 + 1.6 * len(panels)))
 
 
 def period_sections(
-    table: pd.DataFrame, note: str, measure: str, values: Mapping[str, Sequence[float]], features: list[str]
+    table: pd.DataFrame, note: str, tones: Mapping[str, Sequence[Tone | None]], grid: Section
 ) -> Iterator[Section]:
-    """`values` has, for each period, the `measure` of each of the `features`."""
-    figures = Table(table.rename(columns={"psi": "score PSI"}), formats={"score PSI": RATIO}, tones=STATUS_TONES)
-    yield Section("Periods", "Figures by period", note, [figures], ["periods"])
-    grid = Table(pd.DataFrame({"characteristic": features, **values}), main=True, formats=dict.fromkeys(values, RATIO))
+    figures = Table(
+        table.rename(columns={"psi": "score PSI"}), formats={"score PSI": RATIO}, tones={**STATUS_TONES, **tones}
+    )
+    yield from (Section("Periods", "Figures by period", note, [figures], ["periods"]), grid)
+
+
+def period_grid(
+    measure: str, features: list[str], cells: Mapping[str, Sequence[tuple[float, Tone | None]]], key: str
+) -> Section:
+    """`cells` has, for each period, the `measure` of each of the `features` and its tone, which `key` explains."""
+    values = {period: [value for value, _ in column] for period, column in cells.items()}
+    tones = {period: [tone for _, tone in column] for period, column in cells.items()}
+    frame = pd.DataFrame({"characteristic": features, **values})
+    grid = Table(frame, formats=dict.fromkeys(values, RATIO), tones=tones, main=True, frozen_columns=1)
     title = f"{measure} of each characteristic by period"
-    yield Section(f"{measure} by period", title, "On the card's own bins.", [grid])
+    return Section(f"{measure} by period", title, f"On the card's own bins. {key}", [grid])

@@ -88,7 +88,7 @@ def test_a_notebook_shows_the_headline_every_finding_and_the_card(german):
     protected = {f"gender_{number}": ["male", "female"] * 500 for number in range(16)}
     result = scorecard.develop(german.assign(**protected), target="Target", bad=2, evaluation={"folds": 0})
     html = result._repr_html_()
-    paragraphs = "\n".join(filter(None, texts(html, "p")))
+    paragraphs = "\n".join(filter(None, texts(html, "p", "td")))
     assert f"its Gini is {result.metrics['test']['gini']:.2f}" in paragraphs
     assert len(result.findings) > 15 and all(finding.text in paragraphs for finding in result.findings)
     card = ElementTree.fromstring(html).findall("table")[-1]

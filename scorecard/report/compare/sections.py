@@ -18,7 +18,7 @@ from scorecard.report.columns import FINE, P_VALUE, PERCENT, RATIO
 from scorecard.report.compare.plots import COMPONENTS_SHOWN
 from scorecard.report.compare.text import findings, headline, ranked
 from scorecard.report.content import Block, Section, Table, Text, Tone
-from scorecard.report.findings import findings_sections, findings_text
+from scorecard.report.findings import findings_blocks, findings_sections
 from scorecard.report.labelling import labels_of
 from scorecard.report.record import record_section
 
@@ -38,7 +38,7 @@ def compare_sections(result: Comparison, record: Mapping[str, Any]) -> Iterator[
     if result.card_tuning:
         yield _card_size(result, result.card_tuning)
     yield from (_features(result), _overlap(result), _fit(result), record_section(record))
-    yield from findings_sections(findings(result))
+    yield from findings_sections(findings(result), labels_of(result.dataset))
 
 
 def _summary(result: Comparison, data: str) -> Section:
@@ -50,7 +50,7 @@ def _summary(result: Comparison, data: str) -> Section:
     blocks: list[Block] = [
         Text(headline(result)),
         _by_model("", ranked(result), rows, formats),
-        findings_text(findings(result), labels_of(result.dataset)),
+        *findings_blocks(findings(result), labels_of(result.dataset)),
     ]
     return _illustrated("Summary", f"The card against challengers, on {data}", "", blocks, ["auc", "roc"])
 

@@ -12,6 +12,7 @@ from openpyxl.drawing.text import CharacterProperties, Paragraph, ParagraphPrope
 
 from scorecard.export import cells
 from scorecard.report import content
+from scorecard.report.columns import heading_and_format
 
 _COLOURS = (cells.BLUE, cells.AMBER, cells.GREEN, cells.RED)
 
@@ -26,6 +27,7 @@ def excel_chart(chart: content.Chart, frame: pd.DataFrame, worksheet: Any, heade
         return _styled(_bars(along, columns), chart.title, chart.number_format, height=max(7, 3.5 + 0.55 * rows))
     lines = _lines(along, columns)
     lines.x_axis.scaling.min, lines.x_axis.scaling.max = frame[chart.along].iloc[[0, -1]].tolist()
+    lines.x_axis.title = _title(heading_and_format(chart.along)[0], CharacterProperties(sz=1000, b=False))
     return _styled(lines, chart.title, chart.number_format, height=9)
 
 
@@ -52,17 +54,20 @@ def _lines(along: Reference, columns: list[Reference]) -> Any:
     return chart
 
 
+def _title(text: str, font: CharacterProperties) -> Title:
+    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=font), r=[RegularTextRun(rPr=font, t=text)])
+    return Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
+
+
 def _styled(chart: Any, title: str, number_format: str, height: float) -> Any:
-    font = CharacterProperties(sz=1200, b=True, solidFill=cells.NAVY)
-    paragraph = Paragraph(pPr=ParagraphProperties(defRPr=font), r=[RegularTextRun(rPr=font, t=title)])
-    chart.title = Title(tx=Text(rich=RichText(p=[paragraph])), overlay=False)
+    chart.title = _title(title, CharacterProperties(sz=1200, b=True, solidFill=cells.NAVY))
     chart.width, chart.height, chart.roundedCorners = 19, height, False
     chart.x_axis.delete = chart.y_axis.delete = False
     chart.y_axis.number_format = number_format
     chart.y_axis.majorGridlines.spPr = GraphicalProperties(ln=LineProperties(solidFill="E2E5EA"))
     if number_format == "0%":
         chart.y_axis.scaling.min, chart.y_axis.scaling.max = 0, 1
-    chart.legend.position = "b"
+    chart.legend.position, chart.legend.overlay = "b", False
     if len(chart.series) == 1:
         chart.legend = None
     return chart

@@ -2,15 +2,16 @@
 
 import io
 import math
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import compress, count, product
+from itertools import accumulate, compress, count, pairwise, product
 from pathlib import Path
 from typing import Any
 
 from openpyxl.drawing.image import Image
 from openpyxl.formatting.rule import FormulaRule
-from openpyxl.styles import Alignment, Font, PatternFill
+from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.hyperlink import Hyperlink
 
@@ -19,6 +20,7 @@ from scorecard.export.cells import put
 from scorecard.report.content import Column, Panel, Section, Table, Text, Tone
 from scorecard.report.csv_file import write_csv
 from scorecard.report.excel.charts import excel_chart
+from scorecard.report.excel.pages import paginate
 
 # Past this a sheet is slow to write and to open, and the whole table goes in a file beside the workbook.
 MAX_TABLE_CELLS = 100_000
@@ -35,6 +37,12 @@ _WRAPPED = Alignment(vertical="top", wrap_text=True)
 _TEXT = Alignment(vertical="bottom", wrap_text=True, indent=1, horizontal="left")
 _STRIPE = PatternFill("solid", start_color="F1F4F9")
 _BOLD = Font(name="Calibri", size=11, bold=True)
+_BANNER = Font(name="Calibri", size=13, bold=True, color=cells.NAVY)
+_PROSE = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=1)
+_BETWEEN_HEADERS = Border(left=Side("thin", color="FFFFFF"), right=Side("thin", color="FFFFFF"))
+# A column's width is counted in digits. These are the narrowest sheet, and the narrowest that holds a prose table.
+_NARROWEST, _PROSE_WIDTH, _POINTS_PER_DIGIT = 60, 125, 5.25
+_PROSE_FIRST_COLUMN, _PROSE_LAST_SHARE = 28, 0.33
 
 
 class Sheet:
@@ -46,53 +54,69 @@ class Sheet:
         self._widths: dict[int, float] = {}
         self._paragraph_rows: list[int] = []
         self._beside: list[tuple[int, Any]] = []  # the highest row for each chart or name of a plot
+        self._prose: list[tuple[int, Table]] = []  # the header's row for each
+        self._together: list[range] = []  # rows that print on one page
         put(worksheet.cell(1, 1), section.title).font = cells.TITLE
         worksheet.row_dimensions[1].height = 26
         worksheet.sheet_view.showGridLines = False
         worksheet.sheet_properties.pageSetUpPr.fitToPage = True
         worksheet.page_setup.orientation = "portrait" if section.portrait else "landscape"
         worksheet.page_setup.fitToHeight = int(section.one_page)
-        if section.note:
-            self._paragraph(section.note).font = cells.NOTE
+        if caption := section.caption:
+            self._paragraph(caption).font = cells.NOTE
         # Pictures start under the title, and under a note, which may be wider than the tables.
-        self._picture_row = self._row + 1 if section.note else self._row
+        self._picture_row = self._row + 1 if caption else self._row
         self._row += 1
         for block in section.blocks:
             if isinstance(block, Text):
                 self._text(block)
+            elif isinstance(block, Table) and block.prose:
+                self._reserve_prose(block)
             elif isinstance(block, Table):
                 self._table(block)
             else:
                 self._panel(block)
         self._beside += [(self._picture_row, name) for name in section.pictures]
 
-    def add_links(self, worksheets: Sequence[Any]) -> None:
-        """A link to each of these that is visible, with its title."""
+    def add_links(self, worksheets: Sequence[tuple[Any, str]]) -> None:
+        """A link to each of these, with its title. Each comes with the name of its group, which may be blank."""
+        top, above = self._row, ""
         self._heading("Sheets")
-        for other in worksheets:
-            if other.sheet_state == "visible":
-                cell = put(self._worksheet.cell(self._row, 1), other.title)
-                cell.hyperlink, cell.font = Hyperlink(cell.coordinate, location=f"'{other.title}'!A1"), cells.LINK
-                put(self._worksheet.cell(self._row, 2), other["A1"].value)
-                self._row += 1
+        for other, group in worksheets:
+            if group != above:
+                put(self._worksheet.cell(self._row, 1), group).font = _BOLD
+            column = 2 if group else 1
+            cell = put(self._worksheet.cell(self._row, column), other.title)
+            cell.hyperlink, cell.font = Hyperlink(cell.coordinate, location=f"'{other.title}'!A1"), cells.LINK
+            put(self._worksheet.cell(self._row, column + 1), other["A1"].value)
+            self._widen(column, len(other.title) + 2)
+            self._widen(1, len(group) + 2)
+            self._row, above = self._row + 1, group
+        self._together.append(range(top, self._row))
 
     def finish(self) -> None:
-        while sum(self._widths.values()) < 60:
+        while sum(self._widths.values()) < (_PROSE_WIDTH if self._prose else _NARROWEST):
             self._widths[len(self._widths) + 1] = 12
         for number, width in self._widths.items():
             self._worksheet.column_dimensions[get_column_letter(number)].width = width
         self._fit_paragraphs()
+        for header, table in self._prose:
+            self._write_prose(header, table)
         self._worksheet.column_dimensions[get_column_letter(len(self._widths) + 1)].width = 3
-        free = 0
+        free, widest = 0, 0.0
         for highest, picture in self._beside:
             row = max(highest, free)
             anchor = f"{get_column_letter(len(self._widths) + 2)}{row}"
             if isinstance(picture, str):
-                pixels = self._add_image(picture, anchor)
+                across, down = self._add_image(picture, anchor)
             else:
                 self._worksheet.add_chart(picture, anchor)
-                pixels = picture.height * _PIXELS_PER_CM
-            free = self._row_below(row, pixels) + 1
+                across, down = picture.width * _PIXELS_PER_CM, picture.height * _PIXELS_PER_CM
+            free, widest = self._row_below(row, down) + 1, max(widest, across)
+            self._together.append(range(row, free))
+        width = sum(self._widths.values()) * _POINTS_PER_DIGIT + widest / _PIXELS_PER_POINT
+        heights = [self._height(row) for row in range(1, max(self._row, free))]
+        paginate(self._worksheet, width, heights, self._together)
 
     def _heading(self, text: str) -> None:
         if text:
@@ -110,10 +134,40 @@ class Sheet:
     def _text(self, text: Text) -> None:
         self._heading(text.heading)
         for paragraph in text.paragraphs:
-            self._paragraph(paragraph)
+            cell = self._paragraph(paragraph)
+            if text.tone:
+                cell.font, cell.fill, cell.alignment = _BANNER, _FILLS[text.tone], _PROSE
+                self._heighten(cell.row, 2)
         self._row += 1
 
+    def _reserve_prose(self, table: Table) -> None:
+        """Its cells span columns whose widths other tables have yet to settle."""
+        self._heading(table.heading)
+        self._prose.append((self._row, table))
+        self._widen(1, _PROSE_FIRST_COLUMN)
+        self._row += len(table.frame) + 2
+
+    def _write_prose(self, header: int, table: Table) -> None:
+        """Its three columns take the sheet's first column, the middle ones, and about the last third."""
+        edges = [0, *accumulate(self._widths[number] for number in sorted(self._widths))]
+        last = len(self._widths)
+        split = min(range(2, last), key=lambda number: abs(edges[number] - (1 - _PROSE_LAST_SHARE) * edges[last]))
+        for column, (before, end) in zip(table.columns(), pairwise([0, 1, split, last]), strict=True):
+            for row, text, tone in zip(count(header), [column.heading, *column.values], [None, *column.tones]):
+                cell = put(self._worksheet.cell(row, before + 1), text)
+                cell.alignment = _PROSE
+                if row == header:
+                    cell.font, cell.fill = cells.HEADER, cells.HEADER_FILL
+                elif tone:
+                    cell.fill = _FILLS[tone]
+                if end > before + 1:
+                    self._worksheet.merge_cells(start_row=row, end_row=row, start_column=before + 1, end_column=end)
+                self._heighten(row, len(textwrap.wrap(text, int(edges[end] - edges[before]))) + 0.25)
+        area = f"A{header}:{get_column_letter(last)}{header + len(table.frame)}"
+        self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
+
     def _table(self, table: Table) -> None:
+        top = self._row
         self._heading(table.heading)
         table = self._within_limit(table)
         header, width = self._row, table.frame.shape[1]
@@ -134,6 +188,7 @@ class Sheet:
             self._worksheet.print_title_rows = f"{header}:{header}"
             self._picture_row = rows.start  # clear of the frozen rows
         self._beside += [(rows.start, excel_chart(each, table.frame, self._worksheet, header)) for each in table.charts]
+        self._together.append(range(top, rows.stop))
         self._row = rows.stop + 1
 
     def _panel(self, panel: Panel) -> None:
@@ -143,12 +198,12 @@ class Sheet:
         self._beside.append((top, panel.picture))
         self._row = top + max(panel.min_rows, 7 + math.ceil(1.6 * len(panel.table.frame)))
 
-    def _add_image(self, name: str, anchor: str) -> float:
-        """Returns its height in pixels."""
+    def _add_image(self, name: str, anchor: str) -> tuple[float, float]:
+        """Returns its width and height in pixels."""
         image = Image(io.BytesIO((self._folder / "plots" / f"{name}.png").read_bytes()))
         image.width, image.height = round(image.width * _IMAGE_SCALE), round(image.height * _IMAGE_SCALE)
         self._worksheet.add_image(image, anchor)
-        return image.height
+        return image.width, image.height
 
     def _within_limit(self, table: Table) -> Table:
         rows, most = len(table.frame), MAX_TABLE_CELLS // max(table.frame.shape[1], 1)
@@ -163,7 +218,7 @@ class Sheet:
     def _header(self, number: int, column: Column, *, filtered: bool) -> None:
         title = column.heading
         cell = put(self._worksheet.cell(self._row, number), title)
-        cell.font, cell.fill = cells.HEADER, cells.HEADER_FILL
+        cell.font, cell.fill, cell.border = cells.HEADER, cells.HEADER_FILL, _BETWEEN_HEADERS
         if column.has_text:
             cell.alignment = _LEFT_HEADER
         else:
@@ -182,23 +237,26 @@ class Sheet:
                 cell.alignment, widest = _TEXT, max(widest, 1.05 * len(cell.value) + 1.5)
                 if (lines := math.ceil(len(cell.value) / _WIDEST)) > 1:
                     self._heighten(row, lines)
-                if tone:
-                    cell.fill = _FILLS[tone]
             elif cell.value is not None:
                 cell.number_format, widest = number_format, max(widest, len(f"{cell.value:,.0f}") + 5)
                 if among_text:
                     cell.alignment = _TEXT
+            if tone:
+                cell.fill = _FILLS[tone]
         self._widen(number, widest + 2)
 
-    def _heighten(self, row: int, lines: int) -> None:
+    def _heighten(self, row: int, lines: float) -> None:
         """Not every spreadsheet fits a row to its wrapped text on opening."""
         size = self._worksheet.row_dimensions[row]
         size.height = min(max(size.height or 0, lines * _LINE_POINTS + 2), _TALLEST)
 
-    def _row_below(self, row: int, pixels: float) -> int:
+    def _height(self, row: int) -> float:
         sizes = self._worksheet.row_dimensions
+        return (row in sizes and sizes[row].height) or _LINE_POINTS
+
+    def _row_below(self, row: int, pixels: float) -> int:
         while pixels > 0:
-            pixels -= ((row in sizes and sizes[row].height) or _LINE_POINTS) * _PIXELS_PER_POINT
+            pixels -= self._height(row) * _PIXELS_PER_POINT
             row += 1
         return row
 
@@ -207,7 +265,7 @@ class Sheet:
 
     def _fit_paragraphs(self) -> None:
         span, width = 0, 0.0
-        while span < len(self._widths) and width < 110:
+        while span < len(self._widths) and (width < 110 or self._prose):
             span += 1
             width += self._widths[span]
         for row in self._paragraph_rows:

@@ -7,49 +7,87 @@ import pandas as pd
 
 from scorecard.evaluation.drift import SHIFTED, WATCH
 from scorecard.evaluation.performance import Performance
+from scorecard.monitoring.alerts import gini_alert, pd_alert
 from scorecard.monitoring.result import Monitoring
 from scorecard.report.calibration import calibration_section
-from scorecard.report.columns import FIGURE_FORMATS, FIGURES
-from scorecard.report.content import BarChart, Panel, Section, Table, Text
-from scorecard.report.findings import findings_sections, findings_text
+from scorecard.report.columns import FIGURE_FORMATS, FIGURE_UNITS, FIGURES, PERCENT, RATIO
+from scorecard.report.content import BarChart, Panel, Section, Table, Text, Tone
+from scorecard.report.findings import findings_blocks, findings_sections, verdict
+from scorecard.report.folder import plain
 from scorecard.report.html import to_html
 from scorecard.report.labelling import card_labels, labelled_section
-from scorecard.report.monitor.summary import headline
-from scorecard.report.periods import STATUS_TONES, period_sections, period_table
+from scorecard.report.monitor.summary import headline, monitor_summary
+from scorecard.report.monitor.trend import Check, Trend, trend_sections
+from scorecard.report.periods import STATUS_TONES, period_grid, period_sections, period_table
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.record import record_section
 from scorecard.wording import listed
 
 
-def monitor_sections(result: Monitoring, record: Mapping[str, Any]) -> Iterator[Section]:
+def monitor_sections(result: Monitoring, record: Mapping[str, Any], trend: Trend) -> Iterator[Section]:
     """In reading order. `record` is what was run."""
-    yield _summary(
-        result,
-        f"Monitoring report for {record['data']['name']}",
-        findings_text(result.findings, card_labels(result.card)),
-    )
-    yield from (_stability(result), _bins(result))
+    yield _summary(result, f"Monitoring report for {record['data']['name']}", trend)
+    yield from findings_sections(result.findings, card_labels(result.card))
+    yield from (*trend_sections(trend), _stability(result), _bins(result))
     if result.performance:
-        yield _performance(result, result.performance)
+        yield _performance(result, result.performance, trend.checks[-1])
     if result.calibration:
         yield calibration_section(result.calibration, "Rows with a known outcome")
     if result.periods:
-        psis = {name: [shift.psi for shift in drift.features] for name, drift in result.period_drift.items()}
-        table = period_table(result.periods, result.period_drift)
-        yield from period_sections(table, "PSI is against the training rows.", "PSI", psis, result.card.features)
-    yield from (record_section(record), *findings_sections(result.findings))
+        yield from _periods(result)
+    yield record_section(record)
 
 
 def monitoring_html(result: Monitoring) -> str:
-    labels = card_labels(result.card)
-    summary = _summary(result, "Monitoring report", findings_text(result.findings, labels, len(result.findings)))
-    return to_html(labelled_section(summary, labels))
+    summary = _summary(result, "Monitoring report", Trend.of(plain(monitor_summary(result)), ()), every_finding=True)
+    return to_html(summary, labelled_section(_stability(result), card_labels(result.card)))
 
 
-def _summary(result: Monitoring, title: str, findings: Text) -> Section:
-    table = Table(_shifts(result).drop(columns="by_chance"), tones=STATUS_TONES)
-    pictures = ["score_distribution", "psi"] if result.drift.score else ["psi"]
-    return Section("Summary", title, "", [Text(headline(result)), table, findings], pictures)
+def _summary(result: Monitoring, title: str, trend: Trend, *, every_finding: bool = False) -> Section:
+    banner = verdict(
+        result.findings,
+        stop="act on each stop before relying on this card's scores",
+        review="no limit is broken, but review the findings",
+        clear="no check found a fault with the card on these rows",
+    )
+    findings = findings_blocks(result.findings, card_labels(result.card), every=every_finding)
+    pictures = ["score_distribution"] if result.drift.score else []
+    pictures.append("trend" if len(trend.checks) > 1 else "psi")
+    blocks = [banner, Text(headline(result)), *findings, _checks(result, trend.checks[-1])]
+    return Section("Summary", title, "", blocks, pictures)
+
+
+def _checks(result: Monitoring, now: Check) -> Table:
+    """A line and a colour for each way in which a card can fail."""
+    worst = max(result.drift.features, key=lambda shift: (shift.exceeds(SHIFTED), shift.exceeds(WATCH), shift.psi))
+    shifts = {"PSI of the score": result.drift.score, f"PSI of {card_labels(result.card)[worst.name]}": worst}
+    tones = STATUS_TONES["status"]
+    rows: list[tuple[Any, ...]] = [
+        (name, shift.psi, result.max_psi, "the limit", shift.status, tones[shift.status], RATIO)
+        for name, shift in shifts.items()
+        if shift
+    ]
+    rows.append(("Gini", now.gini, result.development_gini, "development", *now.gini_status, RATIO))
+    rows.append(("Calibration: bad rate", now.bad_rate, now.mean_pd, "the mean PD", *now.calibration_status, PERCENT))
+    frame = pd.DataFrame([row[:-2] for row in rows], columns=["check", "now", "against", "which is", "status"])
+    return Table(frame, "Checks", row_formats=[row[-1] for row in rows], tones={"status": [row[-2] for row in rows]})
+
+
+def _periods(result: Monitoring) -> Iterator[Section]:
+    outcomes = [counts.outcomes for counts in result.periods.values()]
+    alerts = {
+        "gini": [gini_alert(each, result.development_gini, result.min_gini_ratio) for each in outcomes],
+        "bad_rate": [pd_alert(result.card, each, result.max_odds_ratio) for each in outcomes],
+    }
+    tones = {key: [Tone.BAD if alert else None for alert in found] for key, found in alerts.items()}
+    note = "PSI is against the training rows. A Gini or bad rate is red where that period alone would stop a check."
+    cells = {
+        name: [(shift.psi, STATUS_TONES["status"][shift.status]) for shift in drift.features]
+        for name, drift in result.period_drift.items()
+    }
+    key = f"Amber is above {WATCH} and red above {SHIFTED}; grey is above {WATCH} but within chance."
+    grid = period_grid("PSI", result.card.features, cells, key)
+    return period_sections(period_table(result.periods, result.period_drift), note, tones, grid)
 
 
 def _shifts(result: Monitoring) -> pd.DataFrame:
@@ -65,7 +103,7 @@ def _stability(result: Monitoring) -> Section:
     )
     chart = BarChart("Points by which the mean score moved", "characteristic", ["moved"], "0.0")
     table = Table(_shifts(result), main=True, tones=STATUS_TONES, charts=[chart])
-    return Section("Stability", "PSI of the score and of each characteristic", note, [table])
+    return Section("Stability", "PSI of the score and of each characteristic", note, [table], ["psi"])
 
 
 def _bins(result: Monitoring) -> Section:
@@ -79,13 +117,14 @@ def _bins(result: Monitoring) -> Section:
     return Section("Bins", "Shares of each bin in development and now", note, panels)
 
 
-def _performance(result: Monitoring, now: Performance) -> Section:
+def _performance(result: Monitoring, now: Performance, check: Check) -> Section:
     note = f"Rows with a known outcome, at the cut-off of {result.card.cutoff}. Intervals are by bootstrap."
     before = {"gini": result.development_gini}
     rows = [
-        (title, now.figures[key], *now.intervals.get(key, (None, None)), before.get(key))
+        (title, now.figures[key], *now.intervals.get(key, (None, None)), before.get(key), FIGURE_UNITS[key])
         for key, (title, _) in FIGURES.items()
     ]
-    frame = pd.DataFrame(rows, columns=["measure", "now", "95% from", "95% to", "development"])
-    table = Table(frame, row_formats=FIGURE_FORMATS)
+    frame = pd.DataFrame(rows, columns=["measure", "now", "95% from", "95% to", "development", "unit"])
+    tones = {"gini": check.gini_status[1], "bad_rate": check.calibration_status[1]}
+    table = Table(frame, row_formats=FIGURE_FORMATS, tones={"now": [tones.get(key) for key in FIGURES]})
     return Section("Performance", "How well the card ranks and decides now", note, [table], portrait=True)

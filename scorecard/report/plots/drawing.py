@@ -165,7 +165,9 @@ def ks(ax: Any, side: str, scores: Numbers, good: Numbers, bad: Numbers) -> None
     label = f"KS {abs(bad[at] - good[at]):.3f} at {scores[at]:.0f}"
     ax.vlines(scores[at], good[at], bad[at], color=NAVY, linestyle="--", label=label)
     percent(ax.yaxis)
-    finish(ax, f"Kolmogorov–Smirnov, {side} rows", "Score", "Share at or below the score", legend="lower right")
+    finish(
+        ax, f"Kolmogorov–Smirnov, {side} rows", "Score (points)", "Share at or below the score", legend="lower right"
+    )
 
 
 def distributions(ax: Any, title: str, groups: Mapping[str, tuple[Numbers, Numbers, str]], cutoff: int) -> None:
@@ -180,7 +182,7 @@ def distributions(ax: Any, title: str, groups: Mapping[str, tuple[Numbers, Numbe
     ax.axvline(cutoff, color=NAVY, linestyle="--", label=f"Cut-off {cutoff}")
     ax.margins(y=0.2)
     percent(ax.yaxis)
-    finish(ax, title, "Score", "Share of the group", legend="best")
+    finish(ax, title, "Score (points)", "Share of the group", legend="best")
 
 
 def by_cutoff(ax: Any, side: str, cutoffs: Numbers, lines: Mapping[str, Numbers], chosen: int) -> None:
@@ -189,7 +191,7 @@ def by_cutoff(ax: Any, side: str, cutoffs: Numbers, lines: Mapping[str, Numbers]
     ax.axvline(chosen, color=NAVY, linestyle="--", label=f"Cut-off {chosen}")
     ax.set_ylim(0, 1.02)
     percent(ax.yaxis)
-    finish(ax, f"Precision and recall of declines by cut-off, {side} rows", "Cut-off", legend="best")
+    finish(ax, f"Precision and recall of declines by cut-off, {side} rows", "Cut-off (points)", "Share", legend="best")
 
 
 def confusion(ax: Any, title: str, matrix: Numbers) -> None:
@@ -227,10 +229,20 @@ def shares(ax: Any, title: str, labels: Sequence[str], expected: Numbers, actual
     finish(ax, title, "Share of rows", grid="x", legend="lower right")
 
 
-def by_period(ax: Any, title: str, periods: Sequence[str], lines: Mapping[str, Numbers]) -> None:
-    for colour, (label, values) in zip((NAVY, RED, GREEN), lines.items(), strict=False):
-        ax.plot(range(len(periods)), values, "o-", color=colour, markersize=4, label=label)
-    step = 1 + (len(periods) - 1) // 8
-    ax.set_xticks(range(0, len(periods), step), periods[::step])
-    ax.axhline(0, color=GREY, linewidth=0.8)
-    finish(ax, title, legend="best")
+def by_period(ax: Any, title: str, periods: Sequence[str], panels: Mapping[str, Mapping[str, Numbers]]) -> None:
+    """Panels one above another, by the name of their axis. Each has its own scale, and its lines by name."""
+    finish(ax, title, grid="")
+    ax.set_axis_off()
+    places, step = range(len(periods)), 1 + (len(periods) - 1) // 6
+    for number, (name, lines) in enumerate(panels.items(), 1):
+        panel = ax.inset_axes((0, 1 - number / len(panels), 1, 0.88 / len(panels)))
+        for colour, (label, values) in zip((NAVY, AMBER), lines.items(), strict=False):
+            panel.plot(places, values, "o-", color=colour, markersize=4, label=label)
+        panel.axhline(0, color=GREY, linewidth=0.8)
+        panel.margins(x=0.06, y=0.15)
+        panel.locator_params("y", nbins=4)
+        panel.set_xticks(places[::step], periods[::step])
+        panel.tick_params(labelbottom=number == len(panels))
+        if name.endswith("rate"):
+            percent(panel.yaxis)
+        finish(panel, "", y=name, legend="best" if len(lines) > 1 else None)

@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import multiprocessing
 import os
 import re
@@ -15,7 +16,8 @@ from pathlib import Path
 from typing import Any, Self
 
 from scorecard.errors import OutputError
-from scorecard.report.plots.drawing import Plot
+from scorecard.report.plots.drawing import RED, Plot
+from scorecard.report.plots.fonts import NO_FONT, families_with
 
 # With this many plots left, it pays to import matplotlib here too and share the work.
 _WORTH_AN_IMPORT = 12
@@ -46,9 +48,9 @@ class PlotRenderer:
     def save(self, folder: Path, late: Mapping[str, Plot] | None = None) -> None:
         """Writes each plot as `folder/plots/NAME.png`. If many remain, this process starts from the far end.
 
-        The `late` plots are those that could not be started earlier.
+        The `late` plots are started now, unless they have been already.
         """
-        self.start(late or {})
+        self.start({name: plot for name, plot in (late or {}).items() if name not in self.pending})
         (folder / "plots").mkdir()
         helping = sum(not png.done() for _, png in self.pending.values()) >= _WORTH_AN_IMPORT
         while self.pending:
@@ -82,15 +84,31 @@ def numbered(prefix: str, number: int, name: str) -> str:
 
 
 def render(plot: Plot) -> bytes:
+    """A plot with letters that the usual font lacks is drawn again, with fonts that have them or a line to say so."""
+    png, missing = _png(plot, [], "")
+    if missing:
+        families, complete = families_with(missing)
+        # It would log each font that has no bold, on the stderr that a scheduler reads.
+        logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+        png, _ = _png(plot, families, "" if complete else NO_FONT)
+    return png
+
+
+def _png(plot: Plot, families: list[str], footnote: str) -> tuple[bytes, set[int]]:
+    """Also the code points that no font in use had."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    with rc_context({"text.hinting": "none"}), warnings.catch_warnings():  # hinting each glyph is slow
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    style: Any = {"text.hinting": "none", "font.family": ["DejaVu Sans", *families]}  # hinting each glyph is slow
+    with rc_context(style), warnings.catch_warnings(record=True) as caught:
+        warnings.filterwarnings("always", "Glyph .* missing|Matplotlib currently does not support")
         figure, png = Figure(plot.size, dpi=120), io.BytesIO()
         plot.draw(_axes(figure, plot))
+        if footnote:
+            figure.text(0.01, 0.005, footnote, fontsize=7, color=RED, va="bottom")
         figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
-    return png.getvalue()
+    glyphs = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
+    return png.getvalue(), {int(glyph[1]) for glyph in glyphs if glyph}
 
 
 def show(plot: Plot, ax: Any = None) -> Any:

@@ -11,9 +11,18 @@ from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO
-from scorecard.report.content import Block, LineChart, Section, Table, Text
-from scorecard.report.periods import period_sections
+from scorecard.report.content import Block, LineChart, Section, Table, Text, Tone
+from scorecard.report.periods import period_grid, period_sections
 from scorecard.report.run import tables
+from scorecard.screening.feature import band_of
+
+_IV_TONES = {
+    "useless": Tone.MUTED,
+    "weak": None,
+    "medium": Tone.NOTABLE,
+    "strong": Tone.STRONG,
+    "suspicious": Tone.STRONG,
+}
 
 
 def performance_section(result: RunResult) -> Section:
@@ -67,7 +76,9 @@ def periods_sections(run: HoldoutResult) -> Iterator[Section]:
         for name, row_counts in run.periods.items()
     }
     note = "Train and test rows together; PSI is against all training rows."
-    return period_sections(tables.periods(run), note, "IV", ivs, run.card.features)
+    cells = {name: [(iv, None if np.isnan(iv) else _IV_TONES[band_of(iv)]) for iv in row] for name, row in ivs.items()}
+    key = "Grey is under 0.02, pale blue from 0.1, and darker blue from 0.3. A period with few bads overstates IV."
+    return period_sections(tables.periods(run), note, {}, period_grid("IV", run.card.features, cells, key))
 
 
 def changes_section(earlier: str, changes: list[Change]) -> Section:

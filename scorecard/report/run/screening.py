@@ -46,4 +46,6 @@ def _bins(run: HoldoutResult) -> Section:
         "One bin for each quantile or level. WOE = ln(share of goods / share of bads). The card's bins are on "
         "the Scorecard sheet."
     )
-    return Section("Bins", "Screening bins of every feature", note, [Table(tables.bins(run), main=True)])
+    return Section(
+        "Bins", "Screening bins of every feature", note, [Table(tables.bins(run), main=True)], workbook_only=True
+    )

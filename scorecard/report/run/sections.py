@@ -8,7 +8,7 @@ from scorecard.evaluation.changes import Change
 from scorecard.evaluation.result import RunResult
 from scorecard.report.calibration import calibration_section
 from scorecard.report.content import Section, Topic, under
-from scorecard.report.findings import findings_sections, findings_text
+from scorecard.report.findings import findings_sections
 from scorecard.report.html import to_html
 from scorecard.report.labelling import labelled_section, labels_of
 from scorecard.report.record import record_section
@@ -29,8 +29,8 @@ def run_sections(
     `record` is what was run. `changes` are from the earlier run of that name, if there is one.
     """
     run = result.development
-    findings = findings_text(result.findings, labels_of(run.dataset))
-    yield from under(Topic.SUMMARY, summary_section(result, findings), *findings_sections(result.findings))
+    further = findings_sections(result.findings, labels_of(run.dataset))
+    yield from under(Topic.SUMMARY, summary_section(result), *further)
 
     yield from under(Topic.DATA, data_section(run), *rejects_sections(result))
 
@@ -57,5 +57,5 @@ def run_sections(
 
 def run_html(result: RunResult) -> str:
     labels = labels_of(result.development.dataset)
-    summary = summary_section(result, findings_text(result.findings, labels, len(result.findings)))
+    summary = summary_section(result, every_finding=True)
     return to_html(summary, labelled_section(scorecard_section(result.development), labels))

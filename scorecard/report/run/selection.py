@@ -23,6 +23,8 @@ _IN_READING_ORDER = (
     *("decision", "reason", "iv_train", "gini_change", "chosen_in_folds", "chosen_in_refits", "substitute"),
     *("swap_cost", "cluster", "vif", "missing_share", "special_share", "stability", "psi", "most_missing"),
 )
+_ALWAYS = ("gini_change", "substitute", "swap_cost")
+_CHOSEN = ("chosen_in_folds", "chosen_in_refits")
 
 
 def selection_sections(result: RunResult) -> Iterator[Section]:
@@ -59,12 +61,16 @@ def _sizes_are_judged(result: RunResult) -> bool:
 
 def _selection(result: RunResult) -> Section:
     table = result.selection
-    table = table[[key for key in _IN_READING_ORDER if key in table]].dropna(axis=1, how="all")
+    table = table[[key for key in _IN_READING_ORDER if key in table]]
+    table = table.drop(columns=[key for key in table if table[key].isna().all() and key not in _ALWAYS])
+    searched = table["gini_change"].notna()
+    table = table.assign(**{key: table[key].where(searched | (table[key] > 0)) for key in _CHOSEN if key in table})
     if not table["special_share"].any():
         table = table.drop(columns="special_share")
     note = (
         "All on training rows. Gini added is what the card would lose without one of its own features, or gain with "
-        "another. The swap's cost is the Gini lost if the substitute took the feature's place. A cluster's features "
+        "another. An outsider's gain is net of chance. The swap's cost is the Gini lost if the substitute took the "
+        "feature's place; both are blank if no candidate would earn the place. A cluster's features "
         f"have a WOE correlation of {RELATED:g} or more with its first. Features barred before the search have blanks."
     )
     if "stability" in table:

@@ -16,24 +16,11 @@ from scorecard.evaluation.performance import NAMES
 from scorecard.evaluation.resampling import Resampled
 from scorecard.evaluation.result import RunResult
 from scorecard.labels import category_label
+from scorecard.report.columns import FIGURE_UNITS
 from scorecard.report.periods import period_table
 from scorecard.screening.feature import FeatureScreen
 
 _STATISTICS = ("coefficient", "std_error", "chi_square", "df", "p_value", "vif")
-
-
-def columns(run: HoldoutResult) -> pd.DataFrame:
-    rows: list[dict[str, Any]] = []
-    for name, kind in (run.dataset.plan.types | run.dataset.plan.derived_kinds).items():
-        row = {"column": name, "label": run.settings.feature(name).label}
-        row |= {"type": kind, "declared": "yes" if run.settings.feature(name).kind else "no"}
-        if screen := run.screening.features.get(name):
-            missing = screen.all[0].sum() / screen.all.sum() if screen.filled_bins > 1 or screen.all[0].any() else None
-            rows.append(row | {"missing": missing, "levels": len(screen.bins.groups) or None})
-        elif kind == "date":
-            rows.append(row)
-    table = pd.DataFrame(rows)
-    return table if table["label"].notna().any() else table.drop(columns="label")
 
 
 def ivs(run: HoldoutResult) -> pd.DataFrame:
@@ -188,7 +175,7 @@ def performance(result: RunResult, keys: list[str]) -> pd.DataFrame:
         if resampled:
             mean, spread = resampled.mean, resampled.spread
             table[name], table[f"SD, {name}"] = [mean.get(key) for key in keys], [spread.get(key) for key in keys]
-    return pd.DataFrame(table)
+    return pd.DataFrame(table | {"unit": [FIGURE_UNITS[key] for key in keys]})
 
 
 def periods(run: HoldoutResult) -> pd.DataFrame:

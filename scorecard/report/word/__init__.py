@@ -1,0 +1,1 @@
+"""Sections as a Word file. No other part of the report knows python-docx."""

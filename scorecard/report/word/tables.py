@@ -1,0 +1,118 @@
+"""A table in a Word file. One that is too wide for the page is cut into parts, which repeat its first column."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from docx.shared import Pt, RGBColor
+
+from scorecard.export.cells import NAVY
+from scorecard.report.columns import shown_as
+from scorecard.report.content import Column, Table, Tone
+from scorecard.report.word.text import element, shading, write
+
+CELL_STYLE, NUMBER_STYLE = "Table Text", "Table Number"
+PAGE_POINTS = 482
+# A little over the mean width of a letter in a cell, and a cell's margins.
+_LETTER_POINTS, _MARGIN_POINTS = 4.5, 9
+# Words longer than this may break, and text longer than this may take more than a few lines.
+_LONGEST_WORD, _LINES, _WIDEST_MINIMUM = 24, 3, 34
+_KEPT_WHOLE = 14
+_STRIPE, _RULE = "F1F4F9", "D9DDE3"
+
+
+@dataclass(frozen=True)
+class _Sized:
+    """A column with its values as they are shown, and the widths in points that it needs and that it could use."""
+
+    column: Column
+    texts: list[str]
+    least: float
+    most: float
+
+
+def add_table(document: Any, table: Table) -> None:
+    for part in _parts([_sized(column) for column in table.columns()]):
+        _add_part(document, table, part)
+        document.add_paragraph(style=CELL_STYLE)
+
+
+def _sized(column: Column) -> _Sized:
+    texts = [
+        shown_as(value, number_format) for value, number_format in zip(column.values, column.formats, strict=False)
+    ]
+    words = [word for text in (column.heading, *texts) for word in text.split()]
+    longest = max(map(len, texts), default=0)
+    least = max(min(max(map(len, words), default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
+    if not column.has_text:
+        least = max(least, longest)
+    most = max(least, longest, len(column.heading) / 2 + 2)
+    return _Sized(column, texts, *(_MARGIN_POINTS + _LETTER_POINTS * letters for letters in (least, most)))
+
+
+def _parts(columns: Sequence[_Sized]) -> Iterator[list[_Sized]]:
+    first, *rest = columns
+    part = [first]
+    for column in rest:
+        if len(part) > 1 and sum(each.least for each in (*part, column)) > PAGE_POINTS:
+            yield part
+            part = [first]
+        part.append(column)
+    yield part
+
+
+def _widths(columns: Sequence[_Sized]) -> list[float]:
+    """Each gets what it needs, and a share of the rest of the page by how much more it could use."""
+    least, most = (sum(getattr(each, name) for each in columns) for name in ("least", "most"))
+    if most <= PAGE_POINTS:
+        return [each.most * min(PAGE_POINTS / most, 2) for each in columns]
+    share = (PAGE_POINTS - least) / max(most - least, 1)
+    return [each.least + share * (each.most - each.least) for each in columns]
+
+
+def _add_part(document: Any, table: Table, columns: Sequence[_Sized]) -> None:
+    rows, widths = len(table.frame), [Pt(width) for width in _widths(columns)]
+    grid = document.add_table(0, len(columns))
+    grid.autofit = False
+    _rule(grid)
+    for column, width in zip(grid.columns, widths, strict=True):
+        column.width = width
+    # By id, since python-docx would search the styles again for each cell.
+    text_style, number_style = (document.styles[name].style_id for name in (CELL_STYLE, NUMBER_STYLE))
+    for row in range(-1, rows):
+        line, is_header = grid.add_row(), row < 0
+        line._tr.get_or_add_trPr().append(element("cantSplit"))
+        if is_header:
+            line._tr.trPr.append(element("tblHeader"))
+        for cell, each in zip(line.cells, columns, strict=True):
+            paragraph = cell.paragraphs[0]
+            paragraph._p.style = text_style if each.column.has_text else number_style
+            run = write(paragraph, each.column.heading if is_header else each.texts[row])
+            if colour := NAVY if is_header else _colour(table, each.column, row):
+                cell._tc.get_or_add_tcPr().append(shading(colour))
+            if is_header:
+                run.font.color.rgb = RGBColor.from_string("FFFFFF")
+            if is_header or _holds(table.marked, row):
+                run.bold = True
+            if is_header or (rows <= _KEPT_WHOLE and row < rows - 1 and not table.prose):
+                paragraph.paragraph_format.keep_with_next = True
+
+
+def _holds(rows: Sequence[bool], row: int) -> bool:
+    return row < len(rows) and rows[row]
+
+
+def _colour(table: Table, column: Column, row: int) -> str | None:
+    if tone := Tone.NOTABLE if _holds(table.marked, row) else column.tones[row]:
+        return tone.value
+    return _STRIPE if _holds(table.shaded, row) else None
+
+
+def _rule(grid: Any) -> None:
+    """A thin line under each row, and narrow margins in cells. The schema fixes where each of these goes."""
+    borders, margins = element("tblBorders"), element("tblCellMar")
+    borders.extend(element(side, val="single", sz=4, color=_RULE) for side in ("bottom", "insideH"))
+    margins.extend(element(side, w=70, type="dxa") for side in ("left", "right"))
+    layout = grid._tbl.tblPr.tblLayout
+    layout.addprevious(borders)
+    layout.addnext(margins)
