@@ -3,8 +3,9 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 from decimal import Decimal
+from functools import lru_cache
 
 _WHOLE = re.compile(r"(-?[0-9]+)\.0+")
 DECIMAL_ZERO = "0E-[0-9]+"
@@ -37,7 +38,8 @@ def category_label(value: object) -> str:
     return whole[1] if whole else _TRUTH.get(text.lower(), text)
 
 
-def name_key(name: object) -> str:
+@lru_cache(maxsize=2**16, typed=True)
+def name_key(name: Hashable) -> str:
     """What two spellings of one column name have in common."""
     return unicodedata.normalize("NFC", " ".join(str(name).split()).casefold())
 

@@ -90,12 +90,10 @@ class BinnedDesign:
 
     def intercept(self, values: Sequence[Floats], start: float) -> float:
         """The one that makes the mean PD equal the bad rate, where the bins have these log-odds."""
-        full = self.valued(values)
+        sums = self.engine.hold(partial(_summed, values=values), self.chunks)
 
         def design(beta: Floats, inform: bool) -> LikelihoodDerivatives:
-            found = full(np.append(beta, np.ones(len(values))), inform)
-            information = None if found.information is None else found.information[:1, :1]
-            return LikelihoodDerivatives(found.log_likelihood, found.gradient[:1], information)
+            return total(self.engine.run(partial(_intercept_moments, intercept=beta[0]), sums, self.chunks))
 
         return float(solve(design, np.array([start]), np.zeros((1, 1)), tolerance=1e-3).coefficients[0])
 
@@ -178,19 +176,25 @@ def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, i
     return LikelihoodDerivatives(log_likelihood, gradient, matrix @ matrix.T if inform else None)
 
 
+def _summed(chunk: CodedChunk, values: Sequence[Floats]) -> Floats:
+    summed = np.zeros(len(chunk.bad))
+    for table, codes in zip(values, chunk.codes, strict=True):
+        summed += table.take(codes, mode="clip")
+    return summed
+
+
+def _intercept_moments(summed: Floats, chunk: CodedChunk, intercept: float) -> LikelihoodDerivatives:
+    log_likelihood, residual, variance = row_terms(intercept + summed, chunk.bad, chunk.weights())
+    return LikelihoodDerivatives(log_likelihood, np.array([residual.sum()]), np.array([[variance.sum()]]))
+
+
 def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> LikelihoodDerivatives:
     starts = np.cumsum([1, *sizes])
-    columns = chunk.codes + starts[:-1, None]
-    log_likelihood, residual, variance = row_terms(beta[0] + beta.take(columns).sum(axis=0), chunk.bad, chunk.weights())
-    gradient = np.concatenate(
-        [
-            [residual.sum()],
-            *(np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)),
-        ]
-    )
-    return LikelihoodDerivatives(
-        log_likelihood, gradient, _indicator_information(columns, starts, variance) if inform else None
-    )
+    log_odds = beta[0] + _summed(chunk, np.split(beta, starts[:-1])[1:])
+    log_likelihood, residual, variance = row_terms(log_odds, chunk.bad, chunk.weights())
+    by_bin = [np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)]
+    information = _indicator_information(chunk.codes + starts[:-1, None], starts, variance) if inform else None
+    return LikelihoodDerivatives(log_likelihood, np.concatenate([[residual.sum()], *by_bin]), information)
 
 
 def _indicator_information(columns: Ints, starts: Ints, variance: Floats) -> Floats:

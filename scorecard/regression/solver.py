@@ -103,6 +103,11 @@ def inverse(matrix: Floats) -> Floats:
     return np.asarray(np.linalg.inv(matrix), float)
 
 
+def covariance_of(precision: Floats) -> Floats:
+    """The inverse of a positive definite matrix, in a third of the work."""
+    return _inverse(_factor(precision)[0])
+
+
 def ridge(size: int, strength: float) -> Floats:
     """A penalty on every coefficient but the intercept."""
     return np.diag(np.append(0.0, np.full(size - 1, strength)))

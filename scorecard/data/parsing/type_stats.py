@@ -1,6 +1,6 @@
 """What a column's values say about its type. Evidence from batches adds up, so that row order can't matter."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
@@ -41,11 +41,7 @@ class TypeStats:
     decimal_hints: DecimalHints = DecimalHints()
 
     def __add__(self, other: "TypeStats") -> "TypeStats":
-        sums = {
-            item.name: getattr(self, item.name) + getattr(other, item.name)
-            for item in fields(self)
-            if not item.name.startswith("distinct")
-        }
+        sums = {name: value + vars(other)[name] for name, value in vars(self).items() if "distinct" not in name}
         return TypeStats(
             **sums,
             distinct=self.distinct if self.many else self.distinct | other.distinct,
@@ -86,7 +82,7 @@ def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
         numbers=filled,
         percents=len(numbers.percents),
         dates=filled if filled and _may_be_packed(numbers.values) else 0,
-        zero_padded=int(_zero_padded(raw.cast(pa.string())).sum()) if text else 0,
+        zero_padded=int(_zero_padded(raw.cast(pa.string())).sum()) if text and not numbers.decimal_hints.proven else 0,
         stored_as_text=filled if text else 0,
         stored_as_category=filled if _is_category(raw.type) else 0,
         distinct=_some_distinct(numbers.values) if text else frozenset(),

@@ -26,7 +26,7 @@ class Header:
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(1 for cell in cells if cell.strip())
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def is_figure(cell: str) -> bool:
@@ -37,7 +37,12 @@ def is_figure(cell: str) -> bool:
 def find_header(rows: Sequence[list[str]], expected: Sequence[str]) -> Header | None:
     """The first row that names the most expected columns. A title can name one too, but is narrower than the table."""
     keys = {name_key(name) for name in expected}
-    found = [Header(number, row, len(keys & set(map(name_key, row)))) for number, row in enumerate(rows) if filled(row)]
+    naming = {cell for cell in set().union(*rows) if name_key(cell) in keys}
+    found = [
+        Header(number, row, len(set(map(name_key, naming.intersection(row)))))
+        for number, row in enumerate(rows)
+        if any(map(str.strip, row))
+    ]
     if not found:
         return None
     widest = max(filled(header.cells) for header in found)
@@ -51,7 +56,8 @@ def check_is_header(title: str, header: Header, rows: Sequence[list[str]], expec
     keys = {name_key(name) for name in expected}
     below = [row for row in rows[header.row + 1 :] if row != header.cells]
     like_values = like_names = 0
-    for column, cell in enumerate(header.cells):
+    # An expected name usually settles it, so those come first.
+    for column, cell in sorted(enumerate(header.cells), key=lambda pair: name_key(pair[1]) not in keys):
         if not cell.strip():
             continue
         values = [row[column].strip() for row in below if column < len(row) and row[column].strip()]

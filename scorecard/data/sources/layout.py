@@ -46,7 +46,10 @@ class _Attempt:
 
 def single_spaced(line: str) -> str:
     """A line of a space-separated file, where any run of blanks outside quotes is one separator."""
-    return _SPACES.sub(lambda match: match[1] or " ", line.strip(" \t\n")) + "\n"
+    line = line.strip(" \t\n")
+    if "  " in line or "\t" in line:
+        line = _SPACES.sub(lambda match: match[1] or " ", line)
+    return line + "\n"
 
 
 def find_layout(title: str, lines: list[str], reading: ReadOptions, expected: Sequence[str]) -> Layout:
@@ -82,8 +85,10 @@ def _candidates(reading: ReadOptions) -> list[str]:
 def _attempt(lines: list[str], separator: str, wanted: Sequence[str]) -> _Attempt | None:
     csv.field_size_limit(max(csv.field_size_limit(), 64 * MAX_LINE_BYTES))
     reader = csv.reader(map(single_spaced, lines) if separator == " " else lines, delimiter=separator)
-    records = [([unquoted(cell) for cell in row], reader.line_num) for row in reader]
+    records = [(row, reader.line_num) for row in reader]
     rows = [row for row, _ in records]
+    if any(" " in line for line in lines):
+        rows = [list(map(unquoted, row)) for row in rows]
     header = find_header(rows, wanted)
     return _Attempt(separator, rows, [end for _, end in records], header) if header else None
 

@@ -108,7 +108,8 @@ class Parser:
             table = self._table(block, self.wanted, max(_STEP_BYTES, len(self.wanted) * _STEP_BYTES // 256), None)
         except pa.ArrowInvalid:
             return None
-        lines = int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
+        pieces = np.array_split(np.frombuffer(block, np.uint8), len(block) // _STEP_BYTES + 1)
+        lines = sum(int(np.count_nonzero(piece == ord("\n"))) for piece in pieces)
         rows = _unquoted(table[:lines], block)
         return rows if len(table) == lines + 1 and not blank_rows(rows).any() else None
 
@@ -172,7 +173,7 @@ def _count(column: pa.ChunkedArray, text: str) -> Ints:
 
 def _unquoted(table: pa.Table, block: bytes) -> pa.Table:
     """`a, "b"` is as good as `a,"b"`, though the parser leaves those quotes on."""
-    if b'"' not in block or b' "' not in block:  # one byte is far quicker to rule out
+    if b'"' not in block or b" " not in block or b' "' not in block:  # one byte is far quicker to rule out
         return table
     return pa.table([_without_quotes(column) for column in table.columns], names=table.column_names)
 

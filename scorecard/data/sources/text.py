@@ -29,7 +29,7 @@ from scorecard.wording import shown
 
 _HEAD_BYTES = 2**16
 # Work on a block has a fixed cost for each column, so more columns earn a larger block.
-_BYTES_FOR_A_COLUMN, _BLOCK_LIMITS = 2**18, (2**23, 2**26)
+_BYTES_FOR_A_COLUMN, _BLOCK_LIMITS = 2**18, (2**23, 2**27)
 
 
 class _Line(NamedTuple):

@@ -8,7 +8,7 @@ from scipy import linalg
 from scorecard.columns import Floats, Ints
 from scorecard.fitting.joint.smooth import SmoothFit, blocks_of
 from scorecard.fitting.order import TINY
-from scorecard.regression.solver import inverse
+from scorecard.regression.solver import covariance_of, inverse
 
 # Under this correlation, dropping one feature changes little in what another adds. The swap is then worked out only
 # if the entrant already has this share of the other's evidence.
@@ -91,7 +91,7 @@ class Posterior:
 
     def _given(self, chosen: tuple[int, ...]) -> tuple[Floats, Floats]:
         inside = self.columns(list(chosen))
-        covariance = inverse(self.precision[np.ix_(inside, inside)])
+        covariance = covariance_of(self.precision[np.ix_(inside, inside)])
         return covariance @ self.pull[inside], covariance
 
     def _beside(self, chosen: tuple[int, ...]) -> dict[int, tuple[Floats, Floats, Floats]]:
