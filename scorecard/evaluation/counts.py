@@ -155,4 +155,5 @@ def _count_chunk(chunk: Chunk, scorer: Scorer, date: str | None, known: bool = T
 
 def by_period(monthly: dict[int, BinAndScoreCounts], asked: Period | None) -> dict[str, BinAndScoreCounts]:
     period = choose_period(list(monthly), asked)
-    return total({period_label(month, period): monthly[month]} for month in sorted(monthly))
+    # A chunk with no rows is counted under no month, which is no period.
+    return total({period_label(month, period): monthly[month]} for month in sorted(monthly) if monthly[month].rows)
