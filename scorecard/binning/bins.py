@@ -13,7 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pydantic import Field, model_validator
 
-from scorecard.binning.naming import group_name, quoted, range_name, range_names
+from scorecard.binning.naming import group_name, quoted, range_name, range_names, with_plain_minus
 from scorecard.binning.rules import NumberLookup, Rule
 from scorecard.columns import Column, Ints, Text
 from scorecard.data.parsing.arrow import unambiguous
@@ -121,6 +121,7 @@ class Bins(Caching):
 
     def named_for(self, column: Column, labels: Mapping[str, str]) -> Self:
         """With names that suit this column, such as "8 to 11" for whole numbers, and with its values' labels."""
+        labels = {with_plain_minus(value): label for value, label in labels.items()} | dict(labels)
         if isinstance(column, Text):
             if not labels:
                 return self

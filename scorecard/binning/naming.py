@@ -2,18 +2,20 @@
 
 import json
 import math
+import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
 from scorecard.columns import Floats
-from scorecard.labels import number_label
+from scorecard.labels import category_label, number_label
 
 Interval = tuple[float, float]
 _LEVELS_IN_NAME = 12
 # Enough values to see at once that most columns are not whole numbers, or not codes.
 _FIRST_LOOK = 64
+_TYPESET_MINUS = re.compile("^[\N{MINUS SIGN}\N{EN DASH}](?=[0-9.]+$)")
 
 
 def range_name(low: float, high: float) -> str:
@@ -42,6 +44,11 @@ def group_name(levels: Sequence[str], labels: Mapping[str, str]) -> str:
     if any(level in labels for level in levels):
         return _joined([labels.get(level, level) for level in levels], "; ")
     return _joined([quoted(level) for level in levels], ", ")
+
+
+def with_plain_minus(code: str) -> str:
+    """A negative code as data holds it, where a word processor has changed its sign."""
+    return category_label(_TYPESET_MINUS.sub("-", code))
 
 
 def quoted(level: str) -> str:

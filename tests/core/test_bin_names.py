@@ -77,3 +77,9 @@ def test_names_stay_distinct_whatever_the_labels():
 def test_columns_that_share_a_label_stay_apart():
     labels = Labels({"a": "Income", "b": "Income", "c": "Debt", "d": None, "e": "d"})
     assert [labels[name] for name in "abcdez"] == ["Income (a)", "Income (b)", "Debt", "d", "d (e)", "z"]
+
+
+def test_a_code_with_a_typeset_minus_keeps_its_label():
+    labels = {"\N{MINUS SIGN}1": "Never", "\N{EN DASH}2": "Unknown"}
+    numeric = Bins(kind="numeric", cuts=[5], special=[-1, -2]).named_for(np.array([-1, 0.5, 7]), labels)
+    assert numeric.labels[1:3] == ["Never (-1)", "Unknown (-2)"]
