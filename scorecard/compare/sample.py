@@ -1,6 +1,6 @@
 """The rows that models are compared on: `run`'s hold-out and folds, in memory, and sampled if they are many."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from operator import attrgetter
 
@@ -30,6 +30,7 @@ class Loans:
     chunk: Chunk
     split_keys: SplitKeys
     kinds: dict[str, Kind]
+    ignored_inputs: dict[str, Kind] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.chunk)
@@ -44,7 +45,7 @@ class Loans:
 
     @cached_property
     def table(self) -> Table:
-        return Table(LocalEngine(1), [self.chunk], [len(self)], self.kinds)
+        return Table(LocalEngine(1), [self.chunk], [len(self)], self.kinds, ignored_inputs=self.ignored_inputs)
 
     def weights(self, bad_factor: float) -> Floats:
         """In the population's mix of classes."""
@@ -52,7 +53,7 @@ class Loans:
 
     def take(self, times: Mask | Ints) -> "Loans":
         keys = self.split_keys.take(np.repeat(np.arange(len(self)), times))
-        return Loans(self.chunk.take(times), keys, self.kinds)
+        return replace(self, chunk=self.chunk.take(times), split_keys=keys)
 
 
 @dataclass(frozen=True)
@@ -102,7 +103,9 @@ def _stratified(split_keys: SplitKeys, size: int) -> Floats:
 def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     """The rows that stand for any, and the place of each in the dataset."""
     table = dataset.table.take(stands_for > 0)
-    whole = sample(table, [*table.kinds, *filter(None, [dataset.settings.data.date])], len(table))
+    whole = sample(
+        table, [*table.kinds, *table.ignored_inputs, *filter(None, [dataset.settings.data.date])], len(table)
+    )
     draw, places = np.concatenate(list(table.each(attrgetter("draw")))), np.flatnonzero(stands_for)
     order = np.lexsort([draw, dataset.split_keys.keys[places]])
     weight = whole.weights() * stands_for[places]
@@ -110,4 +113,4 @@ def _in_memory(dataset: Dataset, stands_for: Floats) -> tuple[Loans, Ints]:
     ordered_weight = None if unweighted else weight[order]
     chunk = replace(whole, bad=whole.bad[order], weight=ordered_weight, rows=order, draw=draw[order])
     split_keys = dataset.split_keys.take(places[order])
-    return Loans(chunk, split_keys, table.kinds), places[order]
+    return Loans(chunk, split_keys, table.kinds, table.ignored_inputs), places[order]

@@ -15,6 +15,7 @@ import pyarrow as pa
 from scorecard.columns import Ints
 from scorecard.config.settings import Settings
 from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
+from scorecard.data.declared_codes import with_declared_codes
 from scorecard.data.dictionary import Dictionary, dictionary_findings, read_dictionary, with_labels
 from scorecard.data.formulas import input_names
 from scorecard.data.hashing import Hashes, mix, tell_apart
@@ -84,7 +85,7 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
         spelled.get(tuple(name.split()), derived.get(name_key(name), name)): each
         for name, each in settings.features.items()
     }
-    settings = settings.model_copy(update={"features": features})
+    settings = with_declared_codes(source, settings.model_copy(update={"features": features}))
     dictionary = read_dictionary(source, settings)
     names = candidate_names(source, settings)
     check_settings(settings, {name: kind for name in names if (kind := settings.feature(name).kind)})
@@ -100,7 +101,8 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     check_derived(used)
     check_settings(settings, kinds)
     pa.default_memory_pool().release_unused()  # the text is gone, and numpy can't reuse Arrow's memory
-    table = Table(engine, held[0], found.loans.sizes, kinds, derived=tuple(used.formulas.derived.values()))
+    made = tuple(used.formulas.derived.values())
+    table = Table(engine, held[0], found.loans.sizes, kinds, derived=made, ignored_inputs=used.ignored_inputs)
     table, split_keys, copies = _draw_split_keys(table, found.loans, settings.seed)
     if found.waterfall.rejects.rows:
         rejects = Table(engine, held[1], found.rejects.sizes, kinds)

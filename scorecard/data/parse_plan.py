@@ -18,6 +18,7 @@ from scorecard.data.parsing.sample_names import parse_samples
 from scorecard.data.parsing.type_stats import Type, TypeStats
 from scorecard.data.sources.base import Batch, Source
 from scorecard.errors import DataError
+from scorecard.expressions.expression import raw_columns
 from scorecard.labels import name_key
 from scorecard.options import Kind, Target
 
@@ -45,6 +46,12 @@ class ParsePlan:
         ignored = set(map(name_key, self.settings.data.ignore))
         return {name: each.kind for name, each in self.formulas.derived.items() if name_key(name) not in ignored}
 
+    @property
+    def ignored_inputs(self) -> dict[str, Kind]:
+        """The columns under `data.ignore`, other than dates, that derived features are made from."""
+        ignored, columns = set(map(name_key, self.ignored)), raw_columns(list(self.formulas.derived.values()))
+        return {each.name: each.kind for each in columns if each.kind != "date" and name_key(each.name) in ignored}
+
     def calculation(self, batch: Batch) -> Calculation:
         return Calculation(self.formulas.derived, batch, self.number_format)
 
@@ -55,7 +62,7 @@ class ParsePlan:
             return parse_samples(batch.column(name)).values
         if name == self.settings.data.date:
             return parse_dates(batch.column(name), self.date_format, self.number_format.missing).values
-        if self.types.get(name) == "numeric":
+        if (self.types.get(name) or self.ignored_inputs.get(name)) == "numeric":
             return parse_numbers(batch.column(name), self.number_format).values
         return parse_categories(batch.column(name), self.number_format.missing)
 

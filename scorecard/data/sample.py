@@ -78,7 +78,7 @@ def in_memory(table: Table, features: Sequence[str], others: Sequence[str]) -> T
     """With only these candidates, and in this process, so that work on a few rows never reads a large file again."""
     kinds = {name: table.kinds[name] for name in features}
     if table.engine.in_memory:
-        return replace(table, kinds=kinds)
+        return replace(table, kinds=kinds, ignored_inputs={})
     rows = sample(table, [*features, *others], len(table))
     draw = np.concatenate(list(table.each(attrgetter("draw"))))
     return Table(LocalEngine(), [replace(rows, draw=draw)], [len(table)], kinds)

@@ -263,6 +263,8 @@ class _Reader:
         calculation = self.plan.calculation(self.batch)
         for name in self.plan.derived_kinds:
             self._add_feature(name, calculation.derive(name), np.empty(0, int))
+        if self.keep:
+            self.kept |= {name: self.plan.parse(self.batch, name) for name in self.plan.ignored_inputs}
 
     def _with_derived(self) -> Batch:
         """The batch with the derived features that are to be checked, so that a message can quote their values."""

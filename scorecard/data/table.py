@@ -62,6 +62,8 @@ class Table:
     rejects: "Table | None" = None
     derived: tuple[Derived, ...] = ()
     """How the derived features among the candidates are made. Chunks read them by name, like any other."""
+    ignored_inputs: dict[str, Kind] = field(default_factory=dict)
+    """The columns under `data.ignore` that those are made from. Chunks read them, so that they can be screened."""
 
     def __len__(self) -> int:
         return sum(self.sizes)

@@ -20,9 +20,14 @@ _PASSED_ON = {
 }
 
 
-def with_inputs_barred(screens: Mapping[str, FeatureScreen], settings: Settings) -> dict[str, FeatureScreen]:
-    """A derived feature that the config accepts passes nothing on to those that are made from it."""
-    result, unfit = dict(screens), {name_key(name): f"{name}, which {why}" for name, why in _unfit(screens, settings)}
+def with_inputs_barred(
+    screens: Mapping[str, FeatureScreen], ignored: Mapping[str, FeatureScreen], settings: Settings
+) -> dict[str, FeatureScreen]:
+    """`ignored` has the inputs that are no candidates. A derived feature that the config accepts passes nothing on."""
+    result = dict(screens)
+    unfit = {name_key(name): f"{name}, which {why}" for name, why in _unfit({**screens, **ignored}, settings)}
+    for column in ignored.values():
+        _pass_on_special_codes(column, result, settings)
     for name, text in settings.derived.items():
         inputs = map(name_key, columns_of(text, f"derived.{name}"))
         if not (cause := next((unfit[key] for key in inputs if key in unfit), None)):
@@ -34,6 +39,20 @@ def with_inputs_barred(screens: Mapping[str, FeatureScreen], settings: Settings)
             flags = (Finding(BARRED_INPUT, f"It is made from {cause}.", name, feature.accept), *screen.flags)
             result[name] = replace(screen, flags=flags, barred=barred_by(flags, feature))
     return result
+
+
+def _pass_on_special_codes(column: FeatureScreen, screens: dict[str, FeatureScreen], settings: Settings) -> None:
+    """An ignored column is not reported, so the features made from it say that its codes are taken for amounts."""
+    if not (flag := next((flag for flag in column.flags if flag.code == "undeclared_special"), None)):
+        return
+    affected = {name_key(column.name)}
+    for name, text in settings.derived.items():
+        if affected.isdisjoint(map(name_key, columns_of(text, f"derived.{name}"))):
+            continue
+        affected.add(name_key(name))
+        if screen := screens.get(name):
+            cause = f"{flag.text} {name} is made from it, so take it out of data.ignore to declare them."
+            screens[name] = replace(screen, flags=(*screen.flags, replace(flag, text=cause)))
 
 
 def _unfit(screens: Mapping[str, FeatureScreen], settings: Settings) -> Iterator[tuple[str, str]]:

@@ -136,7 +136,10 @@ def screen_table(train: Table, test: Table | None, settings: Settings, *, sensit
         rows = sample(train, needed, _sample_rows(len(permitted)))
         screens |= _screens(permitted, train, test, rows, settings, sizes, found)
     if settings.derived:
-        screens = with_inputs_barred(screens, settings)
+        inputs = {}
+        if ignored := sorted(train.ignored_inputs):
+            inputs = _screens(ignored, train, None, sample(train, ignored, _SAMPLE_ROWS), settings, sizes, found)
+        screens = with_inputs_barred(screens, inputs, settings)
     ranked = sorted(screens.values(), key=lambda screen: -round(screen.iv_train, 10))
     return Screening({screen.name: screen for screen in ranked}, found, rows)
 

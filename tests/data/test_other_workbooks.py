@@ -97,7 +97,7 @@ def test_it_gives_the_rows_and_the_split_of_the_same_table(workbook):
     dataset, expected = load(workbook, data={"sheet": "loans", "date": "opened"}), load(LOANS, data={"date": "opened"})
     for name in LOANS.columns.drop("bad"):
         assert values(dataset, name) == values(expected, name)
-    assert (dataset.split_keys.split_keys == expected.split_keys.split_keys).all()
+    assert (dataset.split_keys.keys == expected.split_keys.keys).all()
 
 
 def test_an_error_does_not_pass_for_a_missing_value(workbook):

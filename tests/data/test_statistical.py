@@ -10,6 +10,7 @@ import pytest
 import scorecard
 from scorecard.data.sources.opening import open_source
 from scorecard.data.sources.stored_dates import date_conversion
+from scorecard.labels import category_label
 from scorecard.options import ReadOptions
 from tests import books
 from tests.data.reading import load, refusal, values, with_outcomes
@@ -57,8 +58,34 @@ def test_special_missing_values_are_no_value(saved):
         (["own", "DK", "rent", "own"], ["DK"], ["own", None, "rent", "own"]),
     ],
 )
-def test_codes_declared_missing_are_no_value(saved, column, declared, expected):
-    assert values(load(saved(with_outcomes(column), "sav", missing_ranges={"x": declared}))) == expected
+def test_codes_declared_missing_become_special_codes(saved, column, declared, expected):
+    path = saved(with_outcomes(column), "sav", missing_ranges={"x": declared})
+    assert raw(path) == expected
+    dataset = load(path)
+    assert values(dataset) == column
+    codes = {category_label(value) for value, kept in zip(column, expected, strict=True) if kept is None}
+    assert set(dataset.settings.feature("x").special) == codes
+
+
+@pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
+@pytest.mark.parametrize("ignore", [[], ["income"]])
+def test_a_card_knows_the_declared_codes_in_another_format(saved, command, config_for, tmp_path, ignore):
+    frame = books.loans(900)
+    frame.loc[:80, "income"] = 9998
+    sections = {"derived": {"half": "income / 2"}, "selection": {"force": ["half"]}}
+    path = saved(frame, "sav", missing_ranges={"income": [9998, 9999]})
+    config = config_for(frame, **sections)
+    result = command("run", config, "--data", path, "--set", f"data.ignore={ignore}")
+    assert result.exit_code == 0, result.output
+    card = scorecard.load(tmp_path / "out/latest")
+    command("apply", tmp_path / "out/latest", path, "--out", tmp_path / "scores.csv")
+    assert pd.read_csv(tmp_path / "scores.csv").score.tolist() == card.score(frame).score.tolist()
+    assert card.derived[0].inputs[0].special == (9998, 9999)
+
+
+def test_a_declared_code_needs_no_label_for_its_column_to_be_categorical(saved):
+    options = {"missing_ranges": {"x": [9]}, "variable_value_labels": {"x": {1: "Own", 2: "Rent"}}}
+    assert load(saved(with_outcomes([1.0, 2.0, 9.0, 1.0]), "sav", **options)).table.kinds == {"x": "categorical"}
 
 
 def test_a_declared_code_with_a_bin_of_its_own_keeps_it(saved, command, config_for, tmp_path):

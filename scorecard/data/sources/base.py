@@ -93,6 +93,10 @@ class Source:
         """The batches that have rows, in the form that suits this engine."""
         return filter(len, self.batches(names) if engine.in_memory else self.partitions(names))
 
+    def keep_declared_codes(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """The codes that the file declares missing in these columns. From now on they are read as they are."""
+        return {}
+
     def estimated_rows(self) -> int:
         raise NotImplementedError
 

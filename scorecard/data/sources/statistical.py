@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyreadstat
 
+from scorecard.columns import Mask
 from scorecard.data.parsing.arrow import as_mask
 from scorecard.data.sources.base import Batch, Source, batch_rows
 from scorecard.data.sources.stored_dates import date_conversion
@@ -22,6 +23,8 @@ _TYPES = {"string": pa.string(), "float": pa.float32()}
 # To reach a block, pyreadstat goes through the rows before it. With a limit on their number, time stays linear.
 _MOST_BLOCKS = 8
 _LEAST_BLOCK_CELLS = 4_000_000
+# A declared range with more values than this holds wrong amounts, not codes.
+_MOST_CODES = 20
 _FIRST_DAY, _LAST_DAY = (np.datetime64(day).astype(int) for day in ("0001-01-01", "9999-12-31"))
 
 
@@ -49,6 +52,24 @@ class StatisticalSource(Source):
     def estimated_rows(self) -> int:
         return self._meta.number_rows or 0  # an SPSS file need not say
 
+    def keep_declared_codes(self, names: Sequence[str]) -> dict[str, list[str]]:
+        """Those that are declared singly, and those of a declared range that occur."""
+        found = {}
+        for name in names:
+            stored = self._stored(name)
+            ranges, form = self._meta.missing_ranges.get(stored), self._meta.original_variable_types.get(stored)
+            if not ranges or date_conversion(self.program, form):
+                continue
+            codes = {each["lo"] for each in ranges if each["lo"] == each["hi"]}
+            if len(codes) < len(ranges):
+                values = pa.array(self._read(usecols=[stored])[0][stored], pa.float64(), from_pandas=True)
+                occurring = values.filter(_declared(values, ranges)).drop_null().unique().to_pylist()
+                if len(occurring) <= _MOST_CODES:
+                    codes.update(occurring)
+            found[name] = [label for label in map(category_label, sorted(codes)) if label]
+            self._codes.setdefault(name_key(name), set()).update(found[name])
+        return found
+
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         coded, first = self._coded, 1
         for columns in self._columns(names):
@@ -68,7 +89,9 @@ class StatisticalSource(Source):
         found: dict[str, set[str]] = {key: set() for key in labelled}
         for columns in self._columns(list(labelled)) if labelled else ():
             for key in list(found):
-                found[key].update(map(category_label, columns[key].drop_null().unique().to_pylist()))
+                values = columns[key].drop_null().unique()
+                values = values.filter(~_declared(values, self._meta.missing_ranges.get(self._stored(key), [])))
+                found[key].update(map(category_label, values.to_pylist()))
                 if not found[key] <= labelled[key].keys():
                     del found[key]
             if not found:
@@ -137,12 +160,17 @@ class StatisticalSource(Source):
         )
 
 
-def _without_declared(values: pa.Array, ranges: list[dict[str, Any]], kept: set[str]) -> pa.Array:
+def _declared(values: pa.Array, ranges: list[dict[str, Any]]) -> Mask:
     """SPSS declares its missing values as ranges. A single code is a range from itself to itself."""
     declared = np.zeros(len(values), bool)
     for each in ranges:
         # LOWEST and HIGHEST may arrive as NaN, beyond which nothing lies.
         declared |= ~as_mask(pc.or_(pc.less(values, each["lo"]), pc.greater(values, each["hi"])))
+    return declared
+
+
+def _without_declared(values: pa.Array, ranges: list[dict[str, Any]], kept: set[str]) -> pa.Array:
+    declared = _declared(values, ranges)
     codes = [code for code in values.filter(declared).drop_null().unique().to_pylist() if category_label(code) in kept]
     declared &= ~as_mask(pc.is_in(values, pa.array(codes, values.type)))
     return pc.if_else(pa.array(declared), None, values)
