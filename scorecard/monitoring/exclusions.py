@@ -1,7 +1,8 @@
 """The card's exclusions on new rows, so that these are compared with the baseline like for like.
 
 A rule that sets the development sample's window, by date or by months on book, would hide the new business that
-monitoring is for. So one that reads a date is skipped, and so is one that takes far more rows than it did then.
+monitoring is for. So one that takes far more rows than it did then is skipped. So is one that reads a date, unless it
+takes the very share that it did then, as in the development file itself.
 """
 
 from collections.abc import Sequence
@@ -18,10 +19,13 @@ from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.base import Batch
 from scorecard.engines.local import Engine
 from scorecard.findings import Finding
+from scorecard.metrics.stability import psi
 from scorecard.wording import counted, listed
 
-# A rule may take this many times its share in development, plus this margin.
-_GROWTH, _MARGIN = 2, 0.05
+# A rule's share may always grow by this margin. Beyond it, the PSI of rows taken and kept must be stable.
+_MARGIN, _STABLE_PSI = 0.05, 0.1
+# A card records each share to six decimals.
+_SAME_SHARE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -62,8 +66,6 @@ def row_filter(card: Card, rows: ScoringInput, engine: Engine) -> tuple[RowFilte
     for rule in card.baseline.exclusions or ():
         if absent := [column.name for column in rule.columns if column.name not in rows.source]:
             skip(rule, f"the file has no {listed(absent)}")
-        elif any(column.kind == "date" for column in rule.columns):
-            skip(rule, "it reads a date, so it could hide new business")
         else:
             rules.append(rule)
     while rules:
@@ -72,9 +74,10 @@ def row_filter(card: Card, rows: ScoringInput, engine: Engine) -> tuple[RowFilte
         read, *counts = sum(engine.run(chosen.counts, batches), np.zeros(len(rules) + 1)).astype(int).tolist()
         taken = list(zip(rules, counts, strict=True))
         # Without the first such rule, the later ones meet other rows and are counted again.
-        if grown := next(((rule, count) for rule, count in taken if _too_many(count, read, rule.share)), None):
-            rule, count = grown
-            skip(rule, f"it would take {count / read:.0%} of the rows, against {rule.share:.0%} in development")
+        doubts = [(rule, why) for rule, count in taken if count and (why := _doubt(rule, count / read))]
+        if doubts:
+            rule, why = doubts[0]
+            skip(rule, why)
             rules = [each for each in rules if each is not rule]
             continue
         texts = [f"{counted(count, 'row')} left out: the exclusion {rule.name}." for rule, count in taken if count]
@@ -83,5 +86,13 @@ def row_filter(card: Card, rows: ScoringInput, engine: Engine) -> tuple[RowFilte
     return RowFilter(rules, rows.number_format), findings
 
 
-def _too_many(count: int, read: int, share_then: float) -> bool:
-    return 0 < count == read or count > read * (_GROWTH * share_then + _MARGIN)
+def _doubt(rule: Exclusion, share: float) -> str:
+    """Why a rule that would take this share of the rows must be skipped; empty if it need not be."""
+    if abs(share - rule.share) < _SAME_SHARE:
+        return ""
+    if any(column.kind == "date" for column in rule.columns):
+        return "it reads a date, so it could hide new business"
+    shifted = psi([rule.share, 1 - rule.share], [share, 1 - share]) > _STABLE_PSI
+    if share == 1 or (share > rule.share + _MARGIN and shifted):
+        return f"it would take {share:.0%} of the rows, against {rule.share:.0%} in development"
+    return ""

@@ -7,6 +7,8 @@ from pytest import approx
 
 import scorecard
 from scorecard.api import call_settings, load_frame
+from scorecard.compare.fitting import Training
+from scorecard.compare.sample import draw_sample
 from scorecard.data.sample import sample
 from scorecard.errors import ConfigError, DataError
 from scorecard.report.run.samples import waterfall
@@ -193,7 +195,7 @@ def test_monitor_hides_no_new_business():
     frame = loans().assign(applied=DAYS, months=np.arange(2000) % 60)
     exclusions = {"late": "applied >= '2024-06-01'", "young": "months < 6"}
     card = scorecard.fit(frame, "bad", 1, data={"ignore": "months"}, exclusions=exclusions)
-    check = scorecard.monitor(card, frame.assign(months=np.arange(2000) % 8))
+    check = scorecard.monitor(card, frame.assign(months=np.arange(2000) % 8, applied=DAYS + pd.Timedelta(days=9)))
     assert check.row_counts.rows == 2000
     assert [each.code for each in check.findings].count("exclusion_skipped") == 2
 
@@ -203,3 +205,61 @@ def test_monitor_passes_over_a_batch_that_is_all_excluded(monkeypatch):
     card = scorecard.fit(frame, "bad", 1, data={"date": "applied"}, exclusions={"staff": "staff = 1"})
     monkeypatch.setattr("scorecard.data.sources.frame.batch_rows", lambda columns: 500)
     assert scorecard.monitor(card, frame).row_counts.rows == 1400
+
+
+def test_monitor_applies_a_date_rule_to_the_development_file():
+    old = DAYS < "2023-09-01"
+    frame = loans().assign(applied=DAYS, region=lambda rows: rows["region"].mask(old, "closed branch"))
+    card = scorecard.fit(frame, "bad", 1, exclusions={"old": "applied < '2023-09-01'"})
+    check = scorecard.monitor(card, frame)
+    assert (check.row_counts.rows, check.psi.max()) == approx(((~old).sum(), 0))
+
+
+@pytest.mark.parametrize(("share_now", "rows"), [(0.2, 1600), (0.46, 1080), (0.8, 2000)])
+def test_monitor_lets_no_exclusion_absorb_a_shift(share_now, rows):
+    place = np.arange(2000) / 2000
+    card = scorecard.fit(loans().assign(broker=place < 0.4), "bad", 1, exclusions={"broker": "broker = 1"})
+    assert scorecard.monitor(card, loans().assign(broker=place < share_now)).row_counts.rows == rows
+
+
+def with_unfit_columns():
+    frame, random = loans(), np.random.default_rng(0)
+    return frame.assign(
+        written_off=frame["bad"] * random.uniform(1, 9, 2000),
+        loan_id=np.arange(2000) + 1,
+        k1=random.choice(["male", "female"], 2000),
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "expression"),
+    [
+        ("written_off", "income - 500 * written_off"),
+        ("loan_id", "loan_id > 1000"),
+        ("k1", "CASE WHEN k1 = 'male' THEN 1 ELSE 0 END"),
+    ],
+)
+def test_ignoring_a_column_does_not_let_it_in_through_a_derived_feature(name, expression):
+    sections = {"data": {"ignore": [name, "step"]}, "derived": {"step": expression, "made": "step + 0"}}
+    screening = scorecard.screen(with_unfit_columns(), "bad", 1, **sections)
+    assert screening.features["made"].barred == "barred_input"
+    assert name not in screening.features
+    dataset = load(with_unfit_columns(), **sections)
+    assert "made" not in Training(draw_sample(dataset, 0).loans, dataset.settings).permitted
+
+
+def test_special_codes_in_an_ignored_input_are_reported():
+    frame = loans().assign(income=lambda rows: rows["income"].mask(np.arange(2000) < 100, -999))
+    screening = scorecard.screen(frame, "bad", 1, data={"ignore": "income"}, derived={"half": "income / 2"})
+    assert "half" in screening.permitted
+    assert "[-999]. half is made from it" in screening.summary.loc["half", "notes"]
+
+
+def test_a_file_in_date_order_has_no_empty_period(monkeypatch):
+    """Its early batches have no out-of-time rows, and its late ones no training rows."""
+    monkeypatch.setattr("scorecard.data.sources.frame.batch_rows", lambda columns: 500)
+    frame = loans().assign(applied=np.sort(DAYS))
+    run = develop(frame, {"test_from": "2024-03-01"}, data={"date": "applied"}).development
+    assert sum(each.rows for each in run.periods.values()) == 2000
+    assert all(each.rows for each in run.periods.values())
+    assert list(run.period_drift) == list(run.periods)
