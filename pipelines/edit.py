@@ -20,7 +20,7 @@ def edit(path: Path, port: int, *, browser: bool) -> None:
     try:
         import waitress
 
-        from scorecard.editor.config_file import ConfigFile, differences
+        from scorecard.editor.config_file import ConfigFile
         from scorecard.editor.history import History
         from scorecard.editor.server import HOST, application
     except ModuleNotFoundError:
@@ -40,7 +40,7 @@ def edit(path: Path, port: int, *, browser: bool) -> None:
         if browser:  # a browser in the terminal would not return until the page had been served
             threading.Thread(target=webbrowser.open, args=[address], daemon=True).start()
         server.run()
-    if differences(history.saved, history.config):
+    if history.unsaved:
         say([f"Stopped. The last edits were not saved to {path}."], error=True)
 
 

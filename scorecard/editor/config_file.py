@@ -7,7 +7,7 @@ from typing import Any
 
 from scorecard.config.loading import load_config
 from scorecard.config.settings import Config
-from scorecard.editor.rewriting import Changes, rewritten
+from scorecard.editor.rewriting import Changes, commented, rewritten
 from scorecard.errors import ConfigError, OutputError
 from scorecard.files import locked, real, replacing
 from scorecard.labels import name_key
@@ -25,8 +25,7 @@ def differences(old: Config, new: Config) -> Changes:
         if was != now:
             changes |= _differences(("features", name), was, now)
     for section in _SECTIONS:
-        if hasattr(old, section):
-            changes |= _differences((section,), getattr(old, section), getattr(new, section))
+        changes |= _differences((section,), getattr(old, section), getattr(new, section))
     return changes
 
 
@@ -59,13 +58,17 @@ class ConfigFile:
     def text(self) -> str:
         return (self._known[self.path] or b"").decode("utf-8-sig").replace("\r\n", "\n")
 
-    def text_for(self, wanted: Config) -> str:
+    def text_for(self, wanted: Config, cutoff_reason: str | None) -> str:
         """Always from the text as it was opened, so that an edit that is saved and then undone leaves no trace."""
         changes, text = differences(self.config, wanted), self._opening_text
-        return rewritten(text, changes, includes=self.config.include is not None) if changes else text
+        if changes:
+            text = rewritten(text, changes, includes=self.config.include is not None)
+        if cutoff_reason and ("policy", "cutoff") in changes:  # no setting holds it
+            text = commented(text, "policy", f"Cut-off {wanted.policy.cutoff}: {cutoff_reason}")
+        return text
 
-    def save(self, wanted: Config) -> None:
-        known, text = self._known[self.path] or b"", self.text_for(wanted)
+    def save(self, wanted: Config, cutoff_reason: str | None) -> None:
+        known, text = self._known[self.path] or b"", self.text_for(wanted, cutoff_reason)
         content = text.replace("\n", "\r\n" if b"\r\n" in known else "\n").encode(
             "utf-8-sig" if known.startswith(codecs.BOM_UTF8) else "utf-8"
         )

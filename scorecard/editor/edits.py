@@ -9,6 +9,7 @@ from scorecard.binning.bins import Bins
 from scorecard.card.card import Card
 from scorecard.config.features import Feature
 from scorecard.config.loading import validated
+from scorecard.config.policy import CUTOFF_SETTINGS
 from scorecard.config.settings import Config
 from scorecard.errors import ConfigError
 from scorecard.labels import Labels, name_key, number_label
@@ -32,9 +33,12 @@ class Draft:
             bins = {"cuts": item.bins.cuts} if item.bins.kind == "numeric" else {"groups": item.bins.groups}
             self.set(item.name, frozen=True, **bins)
 
-    def bins(self, name: str) -> Bins:
+    def require_in_card(self, name: str) -> None:
         if name not in self.card.features:
-            raise ConfigError(f"{name} is not in the card. Add it first.")
+            raise ConfigError(f"{self.labels[name]} is not in the card.")
+
+    def bins(self, name: str) -> Bins:
+        self.require_in_card(name)
         return self.card.characteristics[self.card.features.index(name)].bins
 
     def value_label(self, name: str, level: str) -> str:
@@ -47,7 +51,8 @@ class Draft:
         # The limits are there for the search. What the analyst asks for by hand may pass them.
         sizes = [len(each.cuts) + 1 if each.cuts else len(each.groups or ()) for each in features.values()]
         model = dict(self.config.model) | {"max_bins": max([self.opening.model.max_bins, *sizes])}
-        most = max(self.opening.selection.max_features, sum(each.frozen for each in features.values()))
+        frozen = sum(each.frozen and not each.exclude for each in features.values())
+        most = max(self.opening.selection.max_features, frozen)
         selection = dict(self.config.selection) | self.sections.get("selection", {}) | {"max_features": most}
         changed = self.sections | {"features": features, "model": model, "selection": selection}
         return validated(Config, dict(self.config) | changed, "this edit")
@@ -189,9 +194,12 @@ class ChangeFeatures(Frozen):
     def apply(self, draft: Draft) -> str:
         draft.freeze()
         if self.add is not None:
+            if why := draft.config.feature(self.add).exclude:
+                raise ConfigError(f"The config excludes {self.add}: {why}.")
             draft.set(self.add, frozen=True)
         if self.drop is None:
             return f"Added {draft.labels[self.features[0]]}"
+        draft.require_in_card(self.drop)
         if self.add is None and draft.card.features == [self.drop]:
             raise ConfigError("A card needs a characteristic. Swap this one, or add another first.")
         before = draft.opening.feature(self.drop)
@@ -214,8 +222,7 @@ class MoveCutoff(Frozen):
     features: ClassVar[tuple[str, ...]] = ()
 
     def apply(self, draft: Draft) -> str:
-        moved = {"cutoff": self.cutoff, "approval_rate": None, "bad_rate": None}
-        draft.sections["policy"] = dict(dict(draft.config).get("policy") or {}) | moved
+        draft.sections["policy"] = dict(draft.config.policy) | dict.fromkeys(CUTOFF_SETTINGS) | {"cutoff": self.cutoff}
         return f"Moved the cut-off from {draft.card.cutoff} to {self.cutoff}"
 
 

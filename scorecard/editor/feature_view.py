@@ -16,7 +16,7 @@ from scorecard.editor.history import labels_of
 from scorecard.engines.local import total
 from scorecard.errors import ConfigError
 from scorecard.evaluation.holdout import HoldoutResult
-from scorecard.fitting.candidate import bin_limits
+from scorecard.fitting.candidate import bin_limits, named_bin
 from scorecard.fitting.fine_classing import fine_bins
 from scorecard.fitting.levels import FEWEST_ROWS
 from scorecard.labels import number_label
@@ -45,8 +45,8 @@ def feature_view(run: HoldoutResult, name: str, feature: Feature) -> dict[str, A
     values = _values_in(final, run.screening.sample, name) if item else {}
     for code, row in enumerate(rows):
         row |= {"points": item.points[code] if item else None, "value": values.get(code)}
-        if row["role"] in ("missing", "special"):
-            row |= _placement(final, code, feature)
+        if item and row["role"] in ("missing", "special"):
+            row |= _placement(name, final, code, feature)
     for row, code in zip(fine_rows[fine.ordinary], codes, strict=True):
         row["bin"] = code
     if fine.kind == "categorical":
@@ -83,6 +83,8 @@ def _commonest(bins: Bins, train: Floats) -> Bins:
 def _fine(run: HoldoutResult, name: str, final: Bins) -> tuple[Bins, list[int]]:
     """The bins that the fit starts from, split at the final cuts, and the final bin of each ordinary one."""
     screen, rows, feature = run.screening.features[name], run.screening.sample, run.settings.feature(name)
+    if final.kind == "numeric" and screen.barred:  # a wide table's sample leaves it out
+        return final, list(range(final.ordinary.start, final.ordinary.stop))
     if final.kind == "numeric":
         free = run.settings.model_copy(update={"features": {name: feature.model_copy(update={"cuts": None})}})
         cuts = sorted({*fine_bins(screen, rows, bin_limits(free, run.screening), free).bins.cuts, *final.cuts})
@@ -143,14 +145,10 @@ def _text(value: Any) -> str:
     return value if isinstance(value, str) else number_label(value)
 
 
-def _placement(bins: Bins, code: int, feature: Feature) -> dict[str, Any]:
+def _placement(name: str, bins: Bins, code: int, feature: Feature) -> dict[str, Any]:
     """The bin's special code as the config spells it, its treatment, and the bin that it shares its points with."""
 
-    def bin_of(value: str) -> int:
-        if value == "missing" and value not in bins.level_bins:
-            return MISSING
-        return bins.code(float(value) if bins.kind == "numeric" else value)
-
+    bin_of = partial(named_bin, name, bins)
     named = () if code == MISSING else (*feature.points, *feature.special)
     special = next((value for value in named if bin_of(value) == code), None)
     treatment = feature.missing if special is None else feature.points.get(special)

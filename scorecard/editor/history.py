@@ -7,14 +7,14 @@ from typing import cast
 from scorecard.config.settings import Config
 from scorecard.data.load import Dataset
 from scorecard.editor import refitting
-from scorecard.editor.config_file import ConfigFile
+from scorecard.editor.config_file import ConfigFile, differences
 from scorecard.editor.edits import Draft, Edit
 from scorecard.errors import ConfigError
 from scorecard.evaluation.candidates import CandidateEvidence
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import Progress
 from scorecard.findings import Finding
-from scorecard.labels import Labels
+from scorecard.labels import Labels, one_line
 
 
 def labels_of(run: HoldoutResult) -> Labels:
@@ -63,6 +63,7 @@ class History:
         self.frozen = self._frozen()
         self.reasons: dict[str, str | None] = {}
         """The analyst's reasons by feature. They change no card, so they are no steps."""
+        self.cutoff_reason: str | None = None
         self.version = 0
         """Rises with each change of card, so that a page that is behind can be told."""
 
@@ -76,6 +77,10 @@ class History:
         config = self.step.config
         reasoned = {name: config.feature(name).model_copy(update={"why": why}) for name, why in self.reasons.items()}
         return config.model_copy(update={"features": config.features | reasoned})
+
+    @property
+    def unsaved(self) -> bool:
+        return bool(differences(self.saved, self.config))
 
     def edit(self, edit: Edit) -> None:
         for name in edit.features:
@@ -92,13 +97,18 @@ class History:
             raise ConfigError(f"There is nothing to {'undo' if place < 0 else 'redo'}.")
         self._show(place, Fit(refitting.refit(self.fit.run, self.steps[place].config)) if place else self.opening)
 
-    def give_reason(self, name: str, why: str) -> None:
-        self._require(name)
-        self.reasons[name] = " ".join(why.split()) or None
+    def give_reason(self, name: str | None, why: str) -> None:
+        """For a feature's edits, or with no name for the cut-off."""
+        reason = one_line(why) or None
+        if name is None:
+            self.cutoff_reason = reason
+        else:
+            self._require(name)
+            self.reasons[name] = reason
 
     def save(self) -> None:
         config = self.config
-        self.file.save(config)
+        self.file.save(config, self.cutoff_reason)
         self.saved = config
 
     def _frozen(self) -> Step:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from scorecard.data.train_test import TITLES
-from scorecard.editor.config_file import differences
 from scorecard.editor.history import Fit, History, Step, labels_of
 from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
@@ -18,7 +17,7 @@ from scorecard.labels import Labels
 def overview(history: History) -> dict[str, Any]:
     run, step, labels = history.fit.run, history.step, labels_of(history.fit.run)
     before = history.steps[max(history.place - 1, 0)]
-    changes, (side, judged) = differences(history.saved, history.config), run.judged
+    side, judged = run.judged
     order = [name for each in history.steps for name in each.points]
     characteristics = [
         {
@@ -42,7 +41,7 @@ def overview(history: History) -> dict[str, Any]:
     return {
         "version": history.version,
         "file": history.file.path.name,
-        "unsaved": bool(changes),
+        "unsaved": history.unsaved,
         "place": history.place,
         "steps": [{"done": each.done, "ginis": each.ginis} for each in history.steps],
         "freezing": _freezing(history),
@@ -97,10 +96,12 @@ def cutoffs(run: HoldoutResult) -> dict[str, Any]:
 def unsaved(history: History) -> dict[str, Any]:
     """The lines that Save would change, and the features that were edited by hand, with their reasons."""
     config, labels = history.config, labels_of(history.fit.run)
-    text = history.file.text_for(config)
+    text = history.file.text_for(config, history.cutoff_reason)
     lines = list(difflib.unified_diff(history.file.text.splitlines(), text.splitlines(), lineterm="", n=2))[2:]
     edited = dict.fromkeys(name for step in history.steps[: history.place + 1] for name in step.features)
     reasons = [{"name": name, "label": labels[name], "why": config.feature(name).why} for name in edited]
+    if config.policy != history.file.config.policy:
+        reasons.append({"name": None, "label": "The cut-off", "why": history.cutoff_reason})
     return {"lines": lines, "reasons": reasons, "text": text}
 
 

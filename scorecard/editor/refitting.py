@@ -11,7 +11,7 @@ from scorecard.evaluation.holdout import HoldoutResult, evaluated, fit_and_test
 from scorecard.evaluation.resampling import Progress
 from scorecard.evaluation.review import review
 from scorecard.findings import Finding, by_level
-from scorecard.fitting.build import build_card
+from scorecard.fitting.build import build_card, card_from
 from scorecard.fitting.problem import Eligibility
 
 
@@ -21,13 +21,17 @@ def first_fit(dataset: Dataset, config: Config, progress: Progress) -> HoldoutRe
 
 def refit(last: HoldoutResult, config: Config) -> HoldoutResult:
     dataset, screening = _under(last.dataset, config), last.screening
-    settings = dataset.settings
+    settings, train = dataset.settings, last.samples[TRAIN].table
+    if settings.model_copy(update={"policy": last.settings.policy}) == last.settings:
+        return evaluated(
+            dataset, last.samples, screening, card_from(last.fit_result.choice, train, screening, settings)
+        )
     if _is_frozen(config):  # no other feature can enter, so the fit need not look at them
         kept = set(settings.forced)
         screening = replace(
             screening, features={name: each for name, each in screening.features.items() if name in kept}
         )
-    fitted = build_card(last.samples[TRAIN].table, screening, settings)
+    fitted = build_card(train, screening, settings)
     # The other features' stability is as it was, and is still among the findings.
     known, eligibility = last.fit_result.choice.eligibility, fitted.choice.eligibility
     choice = replace(fitted.choice, eligibility=replace(eligibility, stability=known.stability | eligibility.stability))

@@ -33,11 +33,18 @@ def rewritten(text: str, changes: Changes, *, includes: bool) -> str:
     unchanged = _dumped(yaml, content)
     for keys, value in changes.items():
         _change(content, keys, value, includes)
-    lines = _patched(text.splitlines(), unchanged, _dumped(yaml, content))
+    lines = _patched(text.removesuffix("\n").split("\n"), unchanged, _dumped(yaml, content))
     kept = "\n".join(lines)
     # A comment within a value that was replaced has no place of its own any more.
     lost = [comment for comment in _COMMENT.findall(text) if comment not in kept]
     return "\n".join([*lines, *lost, ""])
+
+
+def commented(text: str, section: str, comment: str) -> str:
+    """With a line of comment above a section, or at the end if the section starts no line."""
+    found = re.search(rf"(?m)^{section}\s*:", text)
+    place = found.start() if found else len(text)
+    return f"{text[:place]}# {comment}\n{text[place:]}"
 
 
 def _yaml_like(text: str) -> YAML:
@@ -52,7 +59,7 @@ def _yaml_like(text: str) -> YAML:
 def _dumped(yaml: YAML, content: Any) -> list[str]:
     stream = io.StringIO()
     yaml.dump(content, stream)
-    return stream.getvalue().splitlines()
+    return stream.getvalue().removesuffix("\n").split("\n")
 
 
 def _change(section: CommentedMap, keys: tuple[str, ...], value: Any, includes: bool) -> None:

@@ -4,6 +4,7 @@ import secrets
 from importlib.resources import files
 from pathlib import Path
 from threading import Lock
+from types import UnionType
 from typing import Any
 
 import numpy as np
@@ -92,14 +93,14 @@ def _serve_card(app: Flask, history: History) -> None:
             name = history.fit.run.card.features[0]
         return _json(content | {"feature": feature_view(history.fit.run, name, history.config.feature(name))})
 
-    def current(key: str, kind: type) -> Any:
+    def current(key: str, kind: type | UnionType) -> Any:
         """A part of the request, if the page that sent it shows the current card."""
         body = request.get_json()
         if not isinstance(body, dict) or not isinstance(body.get(key), kind):
             abort(400, f"The request needs {key}.")
         if body.get("version") != history.version:
             abort(409, "The card was changed in another window. This one now shows it; try again.")
-        return body[key]
+        return body.get(key)
 
     @app.get("/api/card")
     def card() -> Response:
@@ -121,7 +122,7 @@ def _serve_card(app: Flask, history: History) -> None:
     @app.post("/api/reason")
     def reason() -> Response:
         with turn:
-            history.give_reason(current("name", str), current("why", str))
+            history.give_reason(current("name", str | None), current("why", str))
             return state()
 
     @app.post("/api/save")

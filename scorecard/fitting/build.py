@@ -55,7 +55,12 @@ def fit_card(train: Table, settings: Settings) -> Card:
 
 def build_card(train: Table, screening: Screening, settings: Settings) -> FitResult:
     with one_thread():
-        choice = choose(train, screening, settings)
+        return card_from(choose(train, screening, settings), train, screening, settings)
+
+
+def card_from(choice: Choice, train: Table, screening: Screening, settings: Settings) -> FitResult:
+    """All that follows the search, which the policy has no part in."""
+    with one_thread():
         names, terms = choice.method.problem.pool.names, choice.regression.terms
         terms = sorted(terms, key=lambda term: (-round(term.statistics.chi_square, 4), term.candidate.name))
         rows = choice.method.problem.rows.recoded(

@@ -123,7 +123,14 @@ def test_an_analyst_edits_saves_and_runs(config, editing, command, tmp_path):
         open_screen(page, "Candidates")
         page.get_by_role("button", name="Add region").click()
         said(page, "Added region")
-        # CUTOFF
+        open_screen(page, "Cut-off")
+        line = page.get_by_role("slider", name="Cut-off")
+        start = int(line.inner_text())
+        drag(page, line, -60)
+        said(page, f"Moved the cut-off from {start} to")
+        dragged = int(line.inner_text())
+        line.press("ArrowLeft")
+        said(page, f"Moved the cut-off from {dragged} to {dragged - 1}")
         page.keyboard.press("Control+s")
         page.get_by_role("dialog").get_by_label("debt").fill("Risk must rise with debt")
         page.get_by_role("button", name="Save the config").click()
@@ -139,6 +146,7 @@ def test_an_analyst_edits_saves_and_runs(config, editing, command, tmp_path):
     assert command("run", config).exit_code == 0
     card = scorecard.load(tmp_path / "out" / "latest")
     assert shown == {item.name: item.seen_points.tolist() for item in card.characteristics}
+    assert card.cutoff == dragged - 1 < start - 1
     for words in ("why: A blank must not pay", "why: Risk must rise with debt", "# no bureau record"):
         assert words in config.read_text()
 

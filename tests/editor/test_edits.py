@@ -51,6 +51,20 @@ def test_run_gives_the_card_with_rejects_derived_features_and_three_samples(open
     assert_run_gives_the_card(editor, command, config, tmp_path / "out")
 
 
+@pytest.mark.parametrize("policy", ["", "policy: {approval_rate: 0.7}\n", "policy:\n  bad_rate: 0.1\n"])
+def test_the_cut_off_replaces_a_rate_and_moves_no_point(policy, config, open_editor, command, tmp_path):
+    config.write_text(config.read_text() + policy)
+    editor = open_editor(config)
+    opening, foreseen = editor.card, next(row for row in editor.get("cutoffs")["rows"] if row["cutoff"] == 500)
+    shown = editor.edit("cutoff", cutoff=500)
+    assert (editor.card.cutoff, editor.card.characteristics) == (500, opening.characteristics)
+    assert shown["approval_rate"] == pytest.approx(foreseen["approval_rate"])
+    editor.post("reason", name=None, why="Agreed with\ncredit risk")
+    assert_run_gives_the_card(editor, command, config, tmp_path / "out")
+    saved = config.read_text()
+    assert "# Cut-off 500: Agreed with credit risk\npolicy:" in saved and "_rate" not in saved and "frozen" not in saved
+
+
 def test_edits_go_over_an_included_file(config, open_editor, command, tmp_path):
     bins = "features:\n  income: {cuts: [2000], frozen: true, missing: {with: 1}}\n  region: {frozen: true}\n"
     (tmp_path / "bins.yaml").write_text(bins)

@@ -24,7 +24,7 @@ export async function openSave() {
   };
   fill(dialog,
     element("h2", { id: "dialog-title" }, `Save to ${page.card.file}`),
-    reasons.length > 0 && [element("p", { class: "faint" }, "Your reasons go in the config, and from there into the report."), element("div", { class: "reasons" }, reasons.map(reason))],
+    reasons.length > 0 && [element("p", { class: "faint" }, "Your reasons go in the config, and those for features from there into the report."), element("div", { class: "reasons" }, reasons.map(reason))],
     preview, problem,
     element("div", { class: "row" },
       button("Download the edited config", download), element("span", { class: "grow" }),
