@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from scorecard.card.card import Card
+from scorecard.card.characteristic import Characteristic
 from scorecard.data.train_test import TITLES
 from scorecard.editor.history import Fit, History, Step, labels_of
 from scorecard.evaluation.cutoffs import cutoff_table
@@ -19,23 +21,9 @@ def overview(history: History) -> dict[str, Any]:
     before = history.steps[max(history.place - 1, 0)]
     side, judged = run.judged
     order = [name for each in history.steps for name in each.points]
+    # A refit ranks them anew, and a list that jumps about is hard to work down.
     characteristics = [
-        {
-            "name": item.name,
-            "label": labels[item.name],
-            "range": int(np.ptp(item.seen_points)),
-            "bins": [
-                {
-                    "label": label,
-                    "points": points,
-                    "before": before.points.get(item.name, {}).get(label),
-                    "share": share,
-                }
-                for label, points, share in zip(item.bins.labels, item.points, run.card.population(item), strict=True)
-                if share > 0
-            ],
-        }
-        # A refit ranks them anew, and a list that jumps about is hard to work down.
+        {"label": labels[item.name]} | _characteristic(item, run.card, before.points.get(item.name, {}))
         for item in sorted(run.card.characteristics, key=lambda item: order.index(item.name))
     ]
     return {
@@ -53,6 +41,17 @@ def overview(history: History) -> dict[str, Any]:
         "characteristics": characteristics,
         "findings": _findings(step, before, labels),
     }
+
+
+def _characteristic(item: Characteristic, card: Card, before: dict[str, int]) -> dict[str, Any]:
+    """Without the bins that no row is in and no setting speaks of."""
+    columns = zip(item.bins.labels, item.points, card.population(item), item.falls_back, strict=True)
+    bins = [
+        {"label": label, "points": points, "before": before.get(label), "share": share}
+        for label, points, share, falls_back in columns
+        if not falls_back
+    ]
+    return {"name": item.name, "range": int(np.ptp(item.seen_points)), "bins": bins}
 
 
 def _freezing(history: History) -> dict[str, float] | None:

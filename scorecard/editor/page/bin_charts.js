@@ -89,7 +89,7 @@ export function plotFine(feature, samples, measure) {
   plot("fine", [rows, ...rates], {
     shapes, annotations, bargap: 0.12,
     xaxis: axis("", { range: [0, fine.length], showgrid: false, ...ticks(feature, x), automargin: kind === "numeric" ? false : "bottom" }),
-    yaxis: axis("Training rows", { side: "right", showgrid: false, range: [0, 2 * Math.max(1, ...rows.y)], nticks: 5 }),
+    yaxis: axis("Training rows", { side: "right", showgrid: false, tickformat: "~s", range: [0, 2 * Math.max(1, ...rows.y)], nticks: 5 }),
     yaxis2: axis(title, { overlaying: "y", side: "left", tickmode: "auto", tickformat: room < 0.08 ? ".1%" : tickformat, range: [low - 0.03 * room, high + 0.16 * room] }),
   });
 }

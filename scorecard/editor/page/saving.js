@@ -32,7 +32,7 @@ export async function openSave() {
   dialog.showModal();
 }
 
-const shown = (lines) => lines.map((line) => element("div", { class: LINES[line[0]] }, line[0] === "@" ? "⋯" : line));
+const shown = (lines) => lines.slice(1).map((line) => element("div", { class: LINES[line[0]] }, line[0] === "@" ? "⋯" : line));
 
 async function download() {
   const href = URL.createObjectURL(new Blob([(await request("unsaved")).text], { type: "text/yaml" }));
