@@ -65,6 +65,7 @@ def feature_view(run: HoldoutResult, name: str, feature: Feature) -> dict[str, A
         "why": feature.why,
         "iv": {sample: woe.iv(counts[1], screen.unit) for sample, counts in counted.items()},
         "cuts": final.cuts,
+        "in_part": len(screen.bins.groups) > _LEVELS_SHOWN,
         "fine_cuts": fine.cuts,
         "fine": fine_rows[fine.ordinary],
         "bins": [row for row in rows if row["role"] != "unseen" or any(each["rows"] for each in row["in"].values())],

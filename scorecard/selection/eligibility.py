@@ -47,7 +47,8 @@ def kept_out(screening: Screening, stability: Mapping[str, Stability], settings:
         if not decision and name not in forced:
             decision = _past_a_limit(screen, stability.get(name), screening.sample, settings)
         if not decision and frozen and name not in forced:
-            decision = Decision("not_frozen", "The card's characteristics are frozen, and it is not among them.")
+            reason, why = "The card's characteristics are frozen, and it is not among them", settings.feature(name).why
+            decision = Decision("not_frozen", f"{reason}: {why.rstrip('.')}." if why else f"{reason}.")
         if decision:
             decisions[name] = decision
     return decisions

@@ -145,7 +145,10 @@ def test_an_analyst_edits_saves_and_runs(config, editing, command, tmp_path):
         }
     assert command("run", config).exit_code == 0
     card = scorecard.load(tmp_path / "out" / "latest")
-    assert shown == {item.name: item.seen_points.tolist() for item in card.characteristics}
+    assert shown == {
+        item.name: [points for points, unused in zip(item.points, item.falls_back, strict=True) if not unused]
+        for item in card.characteristics
+    }
     assert card.cutoff == dragged - 1 < start - 1
     for words in ("why: A blank must not pay", "why: Risk must rise with debt", "# no bureau record"):
         assert words in config.read_text()

@@ -78,6 +78,15 @@ def test_edits_go_over_an_included_file(config, open_editor, command, tmp_path):
     assert_run_gives_the_card(editor, command, config, tmp_path / "out")
 
 
+def test_the_reason_for_a_drop_reaches_the_report(config, open_editor, command, summary_of):
+    editor = open_editor(config)
+    editor.edit("features", drop="region")
+    editor.post("reason", name="region", why="Too coarse to defend")
+    editor.save()
+    command("run", config)
+    assert "Too coarse to defend" in str(summary_of(config.parent / "out" / "latest")["features"]["region"])
+
+
 def test_an_edit_moves_no_other_cuts_and_can_be_undone_and_redone(config, open_editor):
     editor, text = open_editor(config), config.read_text()
     opening = editor.card

@@ -16,7 +16,9 @@ const present = (children) => children.flat(Infinity).filter((child) => child !=
 export function fill(parent, ...children) {
   const focused = parent.contains(document.activeElement) ? document.activeElement.dataset.key : null;
   const caret = document.activeElement.selectionStart;
-  const scrolled = new Map([...parent.querySelectorAll("[data-scroll]")].map((node) => [node.dataset.scroll, node.scrollTop]));
+  const scrolled = new Map(
+    [...parent.querySelectorAll("[data-scroll]")].map((node) => [node.dataset.scroll, node.scrollTop]),
+  );
   parent.replaceChildren(...present(children));
   for (const node of parent.querySelectorAll("[data-scroll]")) node.scrollTop = scrolled.get(node.dataset.scroll) ?? 0;
   const control = focused && parent.querySelector(`[data-key="${CSS.escape(focused)}"]`);
@@ -52,7 +54,8 @@ export const numberCell = (text, ...more) => element("td", { class: "number" }, 
 export const numberHeading = (text, attributes = {}) => element("th", { class: "number", ...attributes }, text);
 
 const digits = (places) => ({ minimumFractionDigits: places, maximumFractionDigits: places, signDisplay: "negative" });
-export const fixed = (value, places) => (value == null ? "" : value.toLocaleString("en", digits(places)).replace("-", "−"));
+export const fixed = (value, places) =>
+  value == null ? "" : value.toLocaleString("en", digits(places)).replace("-", "−");
 export const percent = (value) => (value == null ? "" : `${fixed(100 * value, 1)}%`);
 export const signed = (value, places) => (Number(value.toFixed(places)) > 0 ? "+" : "") + fixed(value, places);
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1).replaceAll("_", " ");

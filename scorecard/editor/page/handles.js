@@ -9,7 +9,11 @@ const STEPS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1, PageDow
 // Stops are whole numbers from `least` to `most`, on a chart that runs from 0 to `width`.
 export function handle({ label, stop, least, most, width, value, onmove, onpreview, onremove }) {
   const flag = element("span");
-  const node = element("div", { class: "handle", role: "slider", tabindex: 0, "aria-label": label, "data-key": label }, flag);
+  const node = element(
+    "div",
+    { class: "handle", role: "slider", tabindex: 0, "aria-label": label, "data-key": label },
+    flag,
+  );
   let current = stop;
   let timer;
   const show = (wanted) => {
@@ -26,7 +30,8 @@ export function handle({ label, stop, least, most, width, value, onmove, onprevi
   };
   Object.assign(node, { ariaValueMin: value(least), ariaValueMax: value(most) });
   node.onpointerdown = (event) => node.setPointerCapture(event.pointerId);
-  node.onpointermove = (event) => node.hasPointerCapture(event.pointerId) && show(stopAt(event, node.parentElement, width));
+  node.onpointermove = (event) =>
+    node.hasPointerCapture(event.pointerId) && show(stopAt(event, node.parentElement, width));
   node.onpointerup = commit;
   node.ondblclick = () => onremove?.(value(stop));
   node.onkeydown = (event) => {

@@ -9,7 +9,12 @@ import { link, page, place, send } from "./server.js";
 import { drawCard, drawEdits, drawFindings } from "./summaries.js";
 
 const SCREENS = new Map([
-  ["bins", drawBins], ["candidates", drawCandidates], ["card", drawCard], ["cut-off", drawCutoff], ["findings", drawFindings], ["edits", drawEdits],
+  ["bins", drawBins],
+  ["candidates", drawCandidates],
+  ["card", drawCard],
+  ["cut-off", drawCutoff],
+  ["findings", drawFindings],
+  ["edits", drawEdits],
 ]);
 const part = (id) => document.getElementById(id);
 const step = (by) => send("history", () => ({ place: page.card.place + by }));
@@ -47,14 +52,24 @@ function drawHeader(screen) {
 
 function drawFigures() {
   const { steps, place: current, samples, cutoff, approval_rate, approved_bad_rate, side: rows } = page.card;
-  const figure = (title, value, ...more) => element("div", {}, element("small", {}, title), element("b", {}, value), more);
+  const figure = (title, value, ...more) =>
+    element("div", {}, element("small", {}, title), element("b", {}, value), more);
   const gini = (sample) => {
     const [now, before, first] = [current, Math.max(current - 1, 0), 0].map((number) => steps[number].ginis[sample]);
     const title = `${sentence(sample)} Gini${current > 1 ? ` (${signed(now - first, 4)} in all)` : ""}`;
-    return figure(title, fixed(now, 4), current > 0 && (change(now - before, 4) ?? element("span", { class: "faint" }, "no change")));
+    return figure(
+      title,
+      fixed(now, 4),
+      current > 0 && (change(now - before, 4) ?? element("span", { class: "faint" }, "no change")),
+    );
   };
-  fill(part("figures"), samples.map(gini), figure("Cut-off", `${cutoff}`),
-    figure(`Approved, ${rows}`, percent(approval_rate)), figure("Bad rate among approved", percent(approved_bad_rate)));
+  fill(
+    part("figures"),
+    samples.map(gini),
+    figure("Cut-off", `${cutoff}`),
+    figure(`Approved, ${rows}`, percent(approval_rate)),
+    figure("Bad rate among approved", percent(approved_bad_rate)),
+  );
 }
 
 function drawStatus() {
@@ -63,14 +78,35 @@ function drawStatus() {
   if (page.problem) return fill(status, page.problem);
   const { steps, place: current, findings, unsaved, file, freezing, side: rows } = page.card;
   const fresh = findings.filter((finding) => finding.new);
-  const done = current ? `${steps[current].done}.` : "Each edit refits the whole card. Nothing is written until you save.";
-  fill(status,
+  const done = current
+    ? `${steps[current].done}.`
+    : "Each edit refits the whole card. Nothing is written until you save.";
+  fill(
+    status,
     element("span", {}, done, current > 0 && !unsaved && ` Saved; scorecard run ${file} gives this card.`),
-    freezing && Number(freezing[rows].toFixed(4)) !== 0 &&
-      element("span", { class: "faint" }, `This first edit also froze all bins, which alone moves ${rows} Gini by ${signed(freezing[rows], 4)}.`),
-    fresh.slice(0, 1).map((finding) => element("a", { class: "finding grow", href: link("findings"), title: finding.text },
-      element("span", { class: `tag ${finding.level}` }, fresh.length > 1 ? `${fresh.length} new findings` : "New finding"),
-      finding.label && `${finding.label}: `, finding.text)));
+    freezing &&
+      Number(freezing[rows].toFixed(4)) !== 0 &&
+      element(
+        "span",
+        { class: "faint" },
+        `This first edit also froze all bins, which alone moves ${rows} Gini by ${signed(freezing[rows], 4)}.`,
+      ),
+    fresh
+      .slice(0, 1)
+      .map((finding) =>
+        element(
+          "a",
+          { class: "finding grow", href: link("findings"), title: finding.text },
+          element(
+            "span",
+            { class: `tag ${finding.level}` },
+            fresh.length > 1 ? `${fresh.length} new findings` : "New finding",
+          ),
+          finding.label && `${finding.label}: `,
+          finding.text,
+        ),
+      ),
+  );
 }
 
 addEventListener("keydown", (event) => {

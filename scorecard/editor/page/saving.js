@@ -16,23 +16,44 @@ export async function openSave() {
     const onchange = async ({ target }) => {
       if (await send("reason", { name, why: target.value })) fill(preview, shown((await request("unsaved")).lines));
     };
-    return element("label", {}, element("span", {}, label), element("input", { value: why ?? "", placeholder: "Why did you change it?", onchange }));
+    return element(
+      "label",
+      {},
+      element("span", {}, label),
+      element("input", { value: why ?? "", placeholder: "Why did you change it?", onchange }),
+    );
   };
   const save = async () => {
     if (await send("save", {})) dialog.close();
     else Object.assign(problem, { hidden: false, textContent: page.problem });
   };
-  fill(dialog,
+  fill(
+    dialog,
     element("h2", { id: "dialog-title" }, `Save to ${page.card.file}`),
-    reasons.length > 0 && [element("p", { class: "faint" }, "Your reasons go in the config, and those for features from there into the report."), element("div", { class: "reasons" }, reasons.map(reason))],
-    preview, problem,
-    element("div", { class: "row" },
-      button("Download the edited config", download), element("span", { class: "grow" }),
-      button("Cancel", () => dialog.close()), button("Save the config", save, { class: "primary" })));
+    reasons.length > 0 && [
+      element(
+        "p",
+        { class: "faint" },
+        "Your reasons go in the config, and those for features from there into the report.",
+      ),
+      element("div", { class: "reasons" }, reasons.map(reason)),
+    ],
+    preview,
+    problem,
+    element(
+      "div",
+      { class: "row" },
+      button("Download the edited config", download),
+      element("span", { class: "grow" }),
+      button("Cancel", () => dialog.close()),
+      button("Save the config", save, { class: "primary" }),
+    ),
+  );
   dialog.showModal();
 }
 
-const shown = (lines) => lines.slice(1).map((line) => element("div", { class: LINES[line[0]] }, line[0] === "@" ? "⋯" : line));
+const shown = (lines) =>
+  lines.slice(1).map((line) => element("div", { class: LINES[line[0]] }, line[0] === "@" ? "⋯" : line));
 
 async function download() {
   const href = URL.createObjectURL(new Blob([(await request("unsaved")).text], { type: "text/yaml" }));

@@ -15,7 +15,11 @@ export function place() {
 export const link = (screen, feature = place().feature) => `#${new URLSearchParams({ screen, feature })}`;
 
 export async function request(path, body, feature = place().feature) {
-  const options = body && { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
+  const options = body && {
+    method: "POST",
+    headers: { "Content-Type": "application/json" },
+    body: JSON.stringify(body),
+  };
   const response = await fetch(`/api/${path}?${new URLSearchParams({ token, feature })}`, options).catch(() => {
     throw new Error("The editor has stopped. Start it again with scorecard edit.");
   });
@@ -28,7 +32,8 @@ let released = null;
 addEventListener("pointerdown", (event) => {
   if (event.button !== 0 || event.target.closest("select")) return;
   released = new Promise((resolve) => {
-    for (const ending of ["pointerup", "pointercancel", "keydown"]) addEventListener(ending, () => setTimeout(resolve), { once: true });
+    for (const ending of ["pointerup", "pointercancel", "keydown"])
+      addEventListener(ending, () => setTimeout(resolve), { once: true });
   });
 });
 
@@ -68,7 +73,10 @@ export function extra(path) {
     const entry = { version, content: null };
     extras.set(path, entry);
     request(path)
-      .then((content) => (entry.content = content), (error) => (page.problem = error.message))
+      .then(
+        (content) => (entry.content = content),
+        (error) => (page.problem = error.message),
+      )
       .then(() => released)
       .then(() => page.draw());
   }
