@@ -85,7 +85,7 @@ FIGURE_UNITS = dict.fromkeys(NAMES, "0 to 1; higher is better") | {
     "precision": "% of declined loans",
     "recall": "% of bads",
     "specificity": "% of goods",
-    "cost": "cost units an applicant",
+    "cost": "cost per applicant",
 }
 # The columns whose unit shows in neither heading nor format, by what is said of them.
 _UNITS = {

@@ -81,7 +81,7 @@ class Table:
     `formats` (by column: one, or one for each row) and `row_formats` replace the usual number formats. `tones` has,
     by column, the tone of each row or of each text; a list such as "a, b" goes by its first item. `marked` rows stand
     out, and `shaded` rows set groups apart. A `prose` table has three columns of words, spread over the page's width.
-    A section's `main` table is the one to filter and scroll through, and its first `frozen_columns` stay in view.
+    A section's `main` table is the one to filter and scroll through. A table's first `frozen_columns` stay in view.
     """
 
     frame: pd.DataFrame

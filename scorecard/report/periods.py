@@ -9,7 +9,7 @@ import pandas as pd
 
 from scorecard.binning import woe
 from scorecard.evaluation.counts import BinAndScoreCounts
-from scorecard.evaluation.drift import Drift
+from scorecard.evaluation.drift import WATCH, Drift
 from scorecard.metrics.ranking import gini_of
 from scorecard.report.columns import RATIO
 from scorecard.report.content import Section, Table, Tone
@@ -50,7 +50,9 @@ def period_plot(table: pd.DataFrame, title: str = "Figures by period") -> Plot:
     for axis, names in _PANELS.items():
         if lines := {name: table[key].to_numpy(float) for key, name in names.items() if key in table}:
             panels[axis] = lines
-    draw = partial(by_period, title=title, periods=table.iloc[:, 0].tolist(), panels=panels)
+    draw = partial(
+        by_period, title=title, periods=table.iloc[:, 0].tolist(), panels=panels, limits={"Score PSI": WATCH}
+    )
     return Plot(draw, (7.0, 1.2 + 1.6 * len(panels)))
 
 
@@ -70,6 +72,6 @@ def period_grid(
     values = {period: [value for value, _ in column] for period, column in cells.items()}
     tones = {period: [tone for _, tone in column] for period, column in cells.items()}
     frame = pd.DataFrame({"characteristic": features, **values})
-    grid = Table(frame, formats=dict.fromkeys(values, RATIO), tones=tones, main=True, frozen_columns=1)
+    grid = Table(frame, formats=dict.fromkeys(values, RATIO), tones=tones, frozen_columns=1)
     title = f"{measure} of each characteristic by period"
     return Section(f"{measure} by period", title, f"On the card's own bins. {key}", [grid])

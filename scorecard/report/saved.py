@@ -45,11 +45,12 @@ def load_document(folder: Path) -> ModelDocument:
         )
     try:
         content = json.loads(path.read_bytes())
-        if content["format"] != FORMAT:
-            raise ConfigError(f"{path} is from another release of credit-scorecard. Use that release. Or: {rerun}")
-        document = _decoded(content["document"])
+        version = content["format"]
+        document = _decoded(content["document"]) if version == FORMAT else None
     except (ValueError, KeyError, TypeError):
-        document = None
+        version, document = FORMAT, None
+    if version != FORMAT:
+        raise ConfigError(f"{path} is from another release of credit-scorecard. {rerun}")
     if not isinstance(document, ModelDocument):
         raise ConfigError(f"{path} is damaged. {rerun}")
     return document

@@ -99,7 +99,7 @@ def test_a_notebook_shows_the_headline_every_finding_and_the_card(german):
     name = "Duration_in_month"
     check = scorecard.monitor(result.card, german.assign(**{name: german[name] * 30}))
     rows = [[cell.text for cell in row] for row in ElementTree.fromstring(check._repr_html_()).iter("tr")]
-    assert [name, f"{check.psi[name]:.3f}", "shifted"] in [row[:3] for row in rows]
+    assert [name, f"{check.psi[name]:.3f}", "shifted"] in [[*row[:2], *row[3:4]] for row in rows]
 
 
 def test_sections_are_made_without_openpyxl():

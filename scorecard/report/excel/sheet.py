@@ -4,6 +4,7 @@ import io
 import math
 import textwrap
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import accumulate, compress, count, pairwise, product
 from pathlib import Path
@@ -42,6 +43,8 @@ _PROSE = Alignment(horizontal="left", vertical="center", wrap_text=True, indent=
 _BETWEEN_HEADERS = Border(left=Side("thin", color="FFFFFF"), right=Side("thin", color="FFFFFF"))
 # A column's width is counted in digits. These are the narrowest sheet, and the narrowest that holds a prose table.
 _NARROWEST, _PROSE_WIDTH, _POINTS_PER_DIGIT = 60, 125, 5.25
+# Past this width a picture beside the tables is off the screen. Past these rows a table may need a second page.
+_TOO_WIDE, _LONG_TABLE = 210, 30
 _PROSE_FIRST_COLUMN, _PROSE_LAST_SHARE = 28, 0.33
 
 
@@ -54,8 +57,11 @@ class Sheet:
         self._widths: dict[int, float] = {}
         self._paragraph_rows: list[int] = []
         self._beside: list[tuple[int, Any]] = []  # the highest row for each chart or name of a plot
+        self._headers: list[tuple[int, int, float]] = []  # the row, column and width on one line of each
         self._prose: list[tuple[int, Table]] = []  # the header's row for each
         self._together: list[range] = []  # rows that print on one page
+        self._has_panels = any(isinstance(block, Panel) for block in section.blocks)
+        self._repeated_header: int | None = None
         put(worksheet.cell(1, 1), section.title).font = cells.TITLE
         worksheet.row_dimensions[1].height = 26
         worksheet.sheet_view.showGridLines = False
@@ -99,14 +105,27 @@ class Sheet:
             self._widths[len(self._widths) + 1] = 12
         for number, width in self._widths.items():
             self._worksheet.column_dimensions[get_column_letter(number)].width = width
+        for row, number, width in self._headers:
+            self._heighten(row, 2 if width > self._widths[number] else 1.2)
         self._fit_paragraphs()
         for header, table in self._prose:
             self._write_prose(header, table)
         self._worksheet.column_dimensions[get_column_letter(len(self._widths) + 1)].width = 3
-        free, widest = 0, 0.0
+        width, end = self._place_pictures()
+        if self._repeated_header:
+            self._worksheet.print_title_rows = f"{self._repeated_header}:{self._repeated_header}"
+        paginate(self._worksheet, width, [self._height(row) for row in range(1, end)], self._together)
+
+    def _place_pictures(self) -> tuple[float, int]:
+        """Beside the tables, or under wide and short ones. Returns the sheet's width in points, and its end."""
+        digits = sum(self._widths.values())
+        under = digits > _TOO_WIDE and self._row < 2 * _LONG_TABLE and not self._prose and not self._has_panels
+        if under and self._beside:
+            self._repeated_header = None
+        free, widest = self._row if under else 0, 0.0
         for highest, picture in self._beside:
             row = max(highest, free)
-            anchor = f"{get_column_letter(len(self._widths) + 2)}{row}"
+            anchor = f"{get_column_letter(1 if under else len(self._widths) + 2)}{row}"
             if isinstance(picture, str):
                 across, down = self._add_image(picture, anchor)
             else:
@@ -114,9 +133,7 @@ class Sheet:
                 across, down = picture.width * _PIXELS_PER_CM, picture.height * _PIXELS_PER_CM
             free, widest = self._row_below(row, down) + 1, max(widest, across)
             self._together.append(range(row, free))
-        width = sum(self._widths.values()) * _POINTS_PER_DIGIT + widest / _PIXELS_PER_POINT
-        heights = [self._height(row) for row in range(1, max(self._row, free))]
-        paginate(self._worksheet, width, heights, self._together)
+        return digits * _POINTS_PER_DIGIT + (0 if under else widest / _PIXELS_PER_POINT), max(self._row, free)
 
     def _heading(self, text: str) -> None:
         if text:
@@ -163,8 +180,13 @@ class Sheet:
                 if end > before + 1:
                     self._worksheet.merge_cells(start_row=row, end_row=row, start_column=before + 1, end_column=end)
                 self._heighten(row, len(textwrap.wrap(text, int(edges[end] - edges[before]))) + 0.25)
-        area = f"A{header}:{get_column_letter(last)}{header + len(table.frame)}"
-        self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
+        self._rule(range(header + 1, header + 1 + len(table.frame)), last)
+
+    def _rule(self, rows: range, width: int) -> None:
+        """A line under each row. One rule for the whole area is quicker than a border on each cell."""
+        if rows:
+            area = f"A{rows[0]}:{get_column_letter(width)}{rows[-1]}"
+            self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
 
     def _table(self, table: Table) -> None:
         top = self._row
@@ -180,12 +202,13 @@ class Sheet:
         for row, number in product(compress(rows, table.marked), range(1, width + 1)):
             cell = self._worksheet.cell(row, number)
             cell.fill, cell.font = _FILLS[Tone.NOTABLE], _BOLD
-        area = f"A{header}:{get_column_letter(width)}{header + len(rows)}"
-        self._worksheet.conditional_formatting.add(area, FormulaRule(formula=["TRUE"], border=cells.RULE))
-        if table.main:
+        self._rule(rows, width)
+        if table.main or table.frozen_columns:
             self._worksheet.freeze_panes = f"{get_column_letter(table.frozen_columns + 1)}{rows.start}"
-            self._worksheet.auto_filter.ref = area
-            self._worksheet.print_title_rows = f"{header}:{header}"
+        # Printed pages repeat a header only where no other table follows it.
+        self._repeated_header = header if table.main or len(rows) > _LONG_TABLE else None
+        if table.main:
+            self._worksheet.auto_filter.ref = f"A{header}:{get_column_letter(width)}{header + len(rows)}"
             self._picture_row = rows.start  # clear of the frozen rows
         self._beside += [(rows.start, excel_chart(each, table.frame, self._worksheet, header)) for each in table.charts]
         self._together.append(range(top, rows.stop))
@@ -226,23 +249,32 @@ class Sheet:
         # A heading may take two lines, and a filter's button needs room.
         needed = max(max(map(len, title.split()), default=0), len(title) / 2 + 2) * 1.1 + (5 if filtered else 3)
         self._widen(number, needed)
-        if len(title) + 3 > needed:
-            self._heighten(self._row, 2)
+        self._headers.append((self._row, number, len(title) * 1.1 + (5 if filtered else 1)))
 
     def _column(self, number: int, column: Column) -> None:
         widest, among_text = 0.0, column.has_text
+        styles: dict[tuple[Any, ...], Any] = {}  # openpyxl is slow to look a style up, so each is set once and copied
         for row, value, number_format, tone in zip(count(self._row + 1), column.values, column.formats, column.tones):
             cell = put(self._worksheet.cell(row, number), value)
-            if isinstance(cell.value, str):
-                cell.alignment, widest = _TEXT, max(widest, 1.05 * len(cell.value) + 1.5)
+            if is_text := isinstance(cell.value, str):
+                widest = max(widest, 1.05 * len(cell.value) + 1.5)
                 if (lines := math.ceil(len(cell.value) / _WIDEST)) > 1:
                     self._heighten(row, lines)
-            elif cell.value is not None:
-                cell.number_format, widest = number_format, max(widest, len(f"{cell.value:,.0f}") + 5)
-                if among_text:
-                    cell.alignment = _TEXT
+            elif cell.value is None:
+                continue
+            else:
+                widest = max(widest, len(f"{cell.value:,.0f}") + 5)
+            kind = (is_text, number_format, tone, cell.has_style)  # `put` styles text that looks like a formula
+            if kind in styles:
+                cell._style = copy(styles[kind])
+                continue
+            if not is_text:
+                cell.number_format = number_format
+            if among_text:
+                cell.alignment = _TEXT
             if tone:
                 cell.fill = _FILLS[tone]
+            styles[kind] = copy(cell._style)
         self._widen(number, widest + 2)
 
     def _heighten(self, row: int, lines: float) -> None:
@@ -270,5 +302,5 @@ class Sheet:
             width += self._widths[span]
         for row in self._paragraph_rows:
             self._worksheet.merge_cells(start_row=row, end_row=row, start_column=1, end_column=span)
-            lines = math.ceil(len(self._worksheet.cell(row, 1).value or " ") / (1.02 * width))
+            lines = len(textwrap.wrap(self._worksheet.cell(row, 1).value or "", int(1.08 * width))) or 1
             self._heighten(row, lines)

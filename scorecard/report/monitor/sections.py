@@ -114,7 +114,7 @@ def _bins(result: Monitoring) -> Section:
     panels = [Panel(Table(score.table(), "Score"), "score_distribution", min_rows=23)] if score else []
     for number, shift in enumerate(result.drift.features, 1):
         panels.append(Panel(Table(shift.table(), shift.name), numbered("shift", number, shift.name)))
-    return Section("Bins", "Shares of each bin in development and now", note, panels)
+    return Section("Bins", "Shares of each bin in development and now", note, panels, portrait=True)
 
 
 def _performance(result: Monitoring, now: Performance, check: Check) -> Section:

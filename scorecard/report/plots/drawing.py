@@ -229,8 +229,14 @@ def shares(ax: Any, title: str, labels: Sequence[str], expected: Numbers, actual
     finish(ax, title, "Share of rows", grid="x", legend="lower right")
 
 
-def by_period(ax: Any, title: str, periods: Sequence[str], panels: Mapping[str, Mapping[str, Numbers]]) -> None:
-    """Panels one above another, by the name of their axis. Each has its own scale, and its lines by name."""
+def by_period(
+    ax: Any,
+    title: str,
+    periods: Sequence[str],
+    panels: Mapping[str, Mapping[str, Numbers]],
+    limits: Mapping[str, float],
+) -> None:
+    """Panels one above another, by the name of their axis. Each has its own scale, its lines, and perhaps a limit."""
     finish(ax, title, grid="")
     ax.set_axis_off()
     places, step = range(len(periods)), 1 + (len(periods) - 1) // 6
@@ -239,10 +245,12 @@ def by_period(ax: Any, title: str, periods: Sequence[str], panels: Mapping[str, 
         for colour, (label, values) in zip((NAVY, AMBER), lines.items(), strict=False):
             panel.plot(places, values, "o-", color=colour, markersize=4, label=label)
         panel.axhline(0, color=GREY, linewidth=0.8)
+        if name in limits:
+            panel.plot([0, places[-1]], [limits[name]] * 2, ":", color=GREY, label=f"Watch above {limits[name]:g}")
         panel.margins(x=0.06, y=0.15)
         panel.locator_params("y", nbins=4)
         panel.set_xticks(places[::step], periods[::step])
         panel.tick_params(labelbottom=number == len(panels))
         if name.endswith("rate"):
             percent(panel.yaxis)
-        finish(panel, "", y=name, legend="best" if len(lines) > 1 else None)
+        finish(panel, "", y=name, legend="best" if len(lines) > 1 or name in limits else None)

@@ -39,7 +39,7 @@ def characteristics_section(run: HoldoutResult) -> Section:
         test = run.test.row_counts.bins[number] if run.test else None
         table = Table(tables.characteristic(item, test, run.card.baseline.unit), item.name)
         panels.append(Panel(table, numbered("bins", number + 1, item.name)))
-    return Section("Characteristics", "Each characteristic's bins on train and test", "", panels)
+    return Section("Characteristics", "Each characteristic's bins on train and test", "", panels, portrait=True)
 
 
 def model_section(run: HoldoutResult) -> Section:
@@ -51,7 +51,7 @@ def model_section(run: HoldoutResult) -> Section:
         Text(_FORMULA),
         Table(tables.estimates(run.card), "Each bin's estimate", formats={"log-odds": FINE}),
     ]
-    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks)
+    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks, portrait=True)
 
 
 def overrides_section(result: RunResult) -> Section:

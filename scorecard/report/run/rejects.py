@@ -67,7 +67,7 @@ def rejects_sections(result: RunResult) -> Iterator[Section]:
         Table(figures.rename(columns=headings), "How the card moves with the factor", formats=formats, marked=chosen),
         Table(_points(result, names), "Points", formats=dict.fromkeys(names, "0") | {"loans": COUNT, "rejects": COUNT}),
     ]
-    yield Section("Rejects", "Reject inference", note, blocks)
+    yield Section("Rejects", "Reject inference", note, blocks, portrait=True)
 
 
 def _points(result: RunResult, names: list[str]) -> pd.DataFrame:

@@ -32,11 +32,12 @@ def run_sections(
     further = findings_sections(result.findings, labels_of(run.dataset))
     yield from under(Topic.SUMMARY, summary_section(result), *further)
 
-    yield from under(Topic.DATA, data_section(run), *rejects_sections(result))
+    yield from under(Topic.DATA, data_section(run))
 
     yield from under(Topic.SELECTION, *screening_sections(run), *selection_sections(result))
 
     yield from under(Topic.CARD, scorecard_section(run), characteristics_section(run), model_section(run))
+    yield from under(Topic.CARD, *rejects_sections(result))
     yield run.card
 
     calibration = calibration_section(run.calibration, f"{run.judged[0].capitalize()} rows")

@@ -1,5 +1,6 @@
 """Why each candidate is in or out, and how many characteristics are enough: two sheets and their plots."""
 
+import re
 from collections.abc import Iterator
 from functools import partial
 
@@ -78,8 +79,9 @@ def _selection(result: RunResult) -> Section:
     pictures = ["correlation"] if len(result.candidates.correlation) > 1 else []
     if labels := labels_of(result.development.dataset):
         table = table.assign(column=table.index)
-        for name in result.card.features:  # the reason for a correlated feature cites its rival in the card
-            table["reason"] = table["reason"].str.replace(f"that of {name}, ", f"that of {labels[name]}, ", regex=False)
+        for name in result.card.features:  # an outsider's reason may cite its rival in the card
+            cited = rf"(?<=that of ){re.escape(name)}(?=, )|(?<=place of ){re.escape(name)}(?= )"
+            table["reason"] = [labels[name].join(re.split(cited, reason)) for reason in table["reason"]]
     block = Table(table.reset_index(), main=True, tones=_TONES, frozen_columns=1)
     return Section("Selection", "Why each feature is in or out", note, [block], pictures)
 

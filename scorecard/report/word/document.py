@@ -17,7 +17,7 @@ from scorecard.report.word.tables import PAGE_POINTS, add_table
 from scorecard.report.word.text import element, shading, write
 
 # One scale for all plots, so that their text has one size, unless the page is too small for it.
-_PICTURE_SCALE, _TALLEST_POINTS = 0.78, 620
+_PICTURE_SCALE, _TALLEST_POINTS = 0.7, 620
 # What follows a paragraph's shading in Word's schema, of the properties set here.
 _AFTER_SHADING = ("w:spacing", "w:ind", "w:jc")
 
@@ -67,7 +67,7 @@ def _section(document: Any, section: Section, plots: Path) -> None:
         if isinstance(block, Text):
             _text(document, block)
         elif isinstance(block, Panel):
-            _table(document, block.table)
+            _table(document, block.table, keep_with_next=True)
             _saved_picture(document, plots, block.picture)
         else:
             _table(document, block)
@@ -85,10 +85,10 @@ def _text(document: Any, text: Text) -> None:
             paragraph._p.get_or_add_pPr().insert_element_before(shading(text.tone.value), *_AFTER_SHADING)
 
 
-def _table(document: Any, table: Table) -> None:
+def _table(document: Any, table: Table, *, keep_with_next: bool = False) -> None:
     if table.heading:
         _paragraph(document, table.heading, "Heading 3")
-    add_table(document, table)
+    add_table(document, table, keep_with_next=keep_with_next)
     for chart in table.charts:
         _picture(document, render(chart_plot(chart, table.frame)), chart.title)
 

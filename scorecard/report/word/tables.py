@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from unicodedata import east_asian_width
 
 from docx.shared import Pt, RGBColor
 
@@ -14,10 +15,12 @@ from scorecard.report.word.text import element, shading, write
 CELL_STYLE, NUMBER_STYLE = "Table Text", "Table Number"
 PAGE_POINTS = 482
 # A little over the mean width of a letter in a cell, and a cell's margins.
-_LETTER_POINTS, _MARGIN_POINTS = 4.5, 9
+_LETTER_POINTS, _MARGIN_POINTS = 4.35, 8.5
 # Words longer than this may break, and text longer than this may take more than a few lines.
-_LONGEST_WORD, _LINES, _WIDEST_MINIMUM = 24, 3, 34
+_LONGEST_WORD, _LINES, _WIDEST_MINIMUM = 22, 2.2, 34
 _KEPT_WHOLE = 14
+# Text is set in a little, to stand clear of the numbers on its left.
+_INDENT_POINTS = 4
 _STRIPE, _RULE = "F1F4F9", "D9DDE3"
 
 
@@ -31,30 +34,45 @@ class _Sized:
     most: float
 
 
-def add_table(document: Any, table: Table) -> None:
+def add_table(document: Any, table: Table, *, keep_with_next: bool = False) -> None:
+    """`keep_with_next` holds it on the page of what follows it."""
     for part in _parts([_sized(column) for column in table.columns()]):
-        _add_part(document, table, part)
-        document.add_paragraph(style=CELL_STYLE)
+        _add_part(document, table, part, keep_with_next)
+        document.add_paragraph(style=CELL_STYLE).paragraph_format.keep_with_next = keep_with_next
 
 
 def _sized(column: Column) -> _Sized:
     texts = [
         shown_as(value, number_format) for value, number_format in zip(column.values, column.formats, strict=False)
     ]
-    words = [word for text in (column.heading, *texts) for word in text.split()]
-    longest = max(map(len, texts), default=0)
-    least = max(min(max(map(len, words), default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
+    words = [_letters(word) for text in texts for word in text.replace("-", "- ").split()]
+    words += [_letters(word) + 0.6 for word in column.heading.replace("-", "- ").split()]  # it is bold
+    longest = max(map(_letters, texts), default=0)
+    least = max(min(max(words, default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
     if not column.has_text:
         least = max(least, longest)
     most = max(least, longest, len(column.heading) / 2 + 2)
-    return _Sized(column, texts, *(_MARGIN_POINTS + _LETTER_POINTS * letters for letters in (least, most)))
+    margins = _MARGIN_POINTS + (_INDENT_POINTS if column.has_text else 0)
+    return _Sized(column, texts, *(margins + _LETTER_POINTS * letters for letters in (least, most)))
 
 
-def _parts(columns: Sequence[_Sized]) -> Iterator[list[_Sized]]:
+def _letters(text: str) -> float:
+    """Its width, in digits."""
+    return sum(2 if east_asian_width(each) in "WF" else 1.3 if each.isupper() else 1 for each in text)
+
+
+def _parts(columns: Sequence[_Sized]) -> list[list[_Sized]]:
+    """As few as fit the page, and of about one width."""
+    fewest = len(list(_packed(columns, PAGE_POINTS)))
+    tries = (list(_packed(columns, width)) for width in (*range(PAGE_POINTS // 2, PAGE_POINTS, 10), PAGE_POINTS))
+    return next(parts for parts in tries if len(parts) == fewest)
+
+
+def _packed(columns: Sequence[_Sized], width: float) -> Iterator[list[_Sized]]:
     first, *rest = columns
     part = [first]
     for column in rest:
-        if len(part) > 1 and sum(each.least for each in (*part, column)) > PAGE_POINTS:
+        if len(part) > 1 and sum(each.least for each in (*part, column)) > width:
             yield part
             part = [first]
         part.append(column)
@@ -70,7 +88,7 @@ def _widths(columns: Sequence[_Sized]) -> list[float]:
     return [each.least + share * (each.most - each.least) for each in columns]
 
 
-def _add_part(document: Any, table: Table, columns: Sequence[_Sized]) -> None:
+def _add_part(document: Any, table: Table, columns: Sequence[_Sized], keep_with_next: bool) -> None:
     rows, widths = len(table.frame), [Pt(width) for width in _widths(columns)]
     grid = document.add_table(0, len(columns))
     grid.autofit = False
@@ -79,22 +97,33 @@ def _add_part(document: Any, table: Table, columns: Sequence[_Sized]) -> None:
         column.width = width
     # By id, since python-docx would search the styles again for each cell.
     text_style, number_style = (document.styles[name].style_id for name in (CELL_STYLE, NUMBER_STYLE))
+    by_characteristic, names = table.frame.columns[0] == "characteristic", columns[0].texts
     for row in range(-1, rows):
         line, is_header = grid.add_row(), row < 0
         line._tr.get_or_add_trPr().append(element("cantSplit"))
         if is_header:
             line._tr.trPr.append(element("tblHeader"))
+        # No page ends with a table's header, or starts with its last row or among a characteristic's bins.
+        holds_next = is_header or row == rows - 2 or (rows <= _KEPT_WHOLE and row < rows - 1 and not table.prose)
+        holds_next |= by_characteristic and row < rows - 1 and names[row] == names[row + 1]
         for cell, each in zip(line.cells, columns, strict=True):
             paragraph = cell.paragraphs[0]
             paragraph._p.style = text_style if each.column.has_text else number_style
-            run = write(paragraph, each.column.heading if is_header else each.texts[row])
+            text = each.column.heading if is_header else each.texts[row]
+            if not is_header and each is columns[0] and by_characteristic:
+                # One cell names a characteristic for all its bins.
+                goes_on = row > 0 and text == names[row - 1]
+                cell._tc.vMerge, text = ("continue", "") if goes_on else ("restart", text)
+            run = write(paragraph, text)
             if colour := NAVY if is_header else _colour(table, each.column, row):
                 cell._tc.get_or_add_tcPr().append(shading(colour))
+            if each.column.has_text and each is not columns[0]:
+                paragraph.paragraph_format.left_indent = Pt(_INDENT_POINTS)
             if is_header:
                 run.font.color.rgb = RGBColor.from_string("FFFFFF")
             if is_header or _holds(table.marked, row):
                 run.bold = True
-            if is_header or (rows <= _KEPT_WHOLE and row < rows - 1 and not table.prose):
+            if holds_next or keep_with_next:
                 paragraph.paragraph_format.keep_with_next = True
 
 
