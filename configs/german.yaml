@@ -176,7 +176,8 @@ features:
 # model: {method: woe}
 
 # Applicants of 62 or more get no fewer points for age than any younger group.
-fairness: {age: Age_in_years}
+# Foreign workers' approval rate is set against that of the others, A201.
+fairness: {age: Age_in_years, groups: {foreign_worker: A201}}
 
 evaluation:
   costs: {accept_bad: 5, reject_good: 1}

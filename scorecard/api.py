@@ -11,6 +11,7 @@ from scorecard.data.scoring_input import ScoringInput
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError, ScorecardWarning
+from scorecard.evaluation.benchmark import earlier_card
 from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.result import RunResult, develop_dataset
 from scorecard.evaluation.review import review
@@ -197,4 +198,4 @@ def call_settings(target: str, bad: Any, good: Any, weight: str | None, sections
 
 
 def load_frame(frame: Any, settings: Settings) -> Dataset:
-    return load_dataset(FrameSource(frame), settings, LocalEngine())
+    return load_dataset(FrameSource(frame), settings, LocalEngine(), earlier_card(settings))

@@ -17,13 +17,13 @@ def as_list(value: Any) -> Any:
     return list(value) if isinstance(value, list | tuple | set | range) or dimensions else [value]
 
 
-def _as_label(value: Any) -> str:
+def as_label(value: Any) -> str:
     if value is None or isinstance(value, dict | list | tuple):
         raise ValueError("expected a single value; put text such as null in quotes")
     return category_label(value)
 
 
-Values = Annotated[tuple[Annotated[str, BeforeValidator(_as_label)], ...], BeforeValidator(as_list)]
+Values = Annotated[tuple[Annotated[str, BeforeValidator(as_label)], ...], BeforeValidator(as_list)]
 Names = Annotated[tuple[str, ...], BeforeValidator(as_list)]
 
 

@@ -4,7 +4,6 @@ data:
   dictionary: data/dictionary.csv  # labels for the columns and their codes
   id: application_id
   date: applied_on
-  ignore: [old_score, ethnic_group]  # never candidates
 
 target: {column: bad, bad: 1}  # blank for the rejects
 
@@ -27,8 +26,12 @@ features:
   dti: {label: Debt payments to income}
   months_since_late: {special: [-1]}  # a code for never, and no number of months
 
-# Applicants of 62 or more get no fewer points for age than any younger group.
-fairness: {age: age}
+benchmark: {column: old_score}  # the score that the card is to replace; it is no candidate
+segments: [channel]             # Gini, calibration and approval for each channel
+
+fairness:
+  groups: {ethnic_group: A}  # never scored; each group's approval rate is set against group A's
+  age: age                   # applicants of 62 or more get no fewer points for age than any younger group
 
 evaluation:
   test_from: 2023-07-01  # the last six months are the out-of-time sample

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scorecard.card.breakdown import Breakdown, OldScore
 from scorecard.columns import Floats
 from scorecard.expressions.expression import Derived, RowTest
 from scorecard.expressions.tree import Input
@@ -50,6 +51,8 @@ class Baseline(Frozen):
     test_gini: float | None = None
     applicants: Applicants | None = None
     exclusions: tuple[Exclusion, ...] | None = None
+    breakdowns: tuple[Breakdown, ...] | None = None
+    old_score: OldScore | None = None
 
     @property
     def population(self) -> Floats:

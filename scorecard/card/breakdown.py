@@ -1,4 +1,4 @@
-"""The columns that a card's figures are broken down by, or set against. Only `monitor` reads them; scoring never does."""
+"""The columns that a card's figures are broken down by, or set against. Scoring never reads them."""
 
 from scorecard.expressions.expression import Derived, raw_inputs
 from scorecard.options import Frozen

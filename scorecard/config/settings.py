@@ -12,9 +12,10 @@ from scorecard.config.document import Document
 from scorecard.config.features import Feature, Note
 from scorecard.config.model_names import CARD, CARDS, CHALLENGERS, COMBINATIONS, TITLES, typed
 from scorecard.config.policy import Grades, PolicySettings
+from scorecard.expressions.expression import columns_of
 from scorecard.findings import LEVEL_OF
 from scorecard.labels import name_key
-from scorecard.options import Frozen, Method, Names, Period, ReadOptions, Target, Trend
+from scorecard.options import Frozen, Method, Names, Period, ReadOptions, Target, Trend, as_label
 from scorecard.wording import listed, suggestion
 
 
@@ -111,7 +112,22 @@ class Gates(Frozen):
 class Fairness(Frozen):
     """The columns that fair-lending rules apply to, under `fairness`."""
 
+    groups: dict[str, Annotated[str, BeforeValidator(as_label)]] = {}
+    """Each column's reference group."""
     age: str | None = None
+
+
+class BenchmarkSettings(Frozen):
+    """The score that the card is to replace, under `benchmark`: a column, or an earlier card."""
+
+    column: str | None = None
+    model: Path | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if bool(self.column) == bool(self.model):
+            raise ValueError("give either column, for an old score in the data, or model, for an earlier model.json")
+        return self
 
 
 class Compare(Frozen):
@@ -174,6 +190,8 @@ class Settings(Frozen):
     policy: PolicySettings = PolicySettings()
     grades: Grades = {}
     evaluation: Evaluation = Evaluation()
+    benchmark: BenchmarkSettings | None = None
+    segments: Names = ()
     fairness: Fairness = Fairness()
     gates: Gates = Gates()
     accept: dict[str, Note] = {}
@@ -195,6 +213,24 @@ class Settings(Frozen):
             if (each.frozen or each.has_points_by_hand) and not each.exclude
         ]
         return tuple({name_key(name): name for name in (*self.selection.force, *kept)}.values())
+
+    @property
+    def old_score(self) -> str | None:
+        return self.benchmark.column if self.benchmark else None
+
+    @property
+    def never_candidates(self) -> tuple[str, ...]:
+        """The columns and derived features that are ignored, or are the old score."""
+        return (*self.data.ignore, self.old_score) if self.old_score else self.data.ignore
+
+    def group_behind(self) -> dict[str, str]:
+        """By `name_key`, each group column and each feature that is made from one, with that column's name."""
+        found = {name_key(name): name for name in self.fairness.groups}
+        for name, text in self.derived.items() if found else ():
+            for key in map(name_key, columns_of(text, f"derived.{name}")):
+                if key in found:
+                    found.setdefault(name_key(name), found[key])
+        return found
 
     def is_age(self, name: str) -> bool:
         return self.fairness.age is not None and name_key(self.fairness.age) == name_key(name)
@@ -257,6 +293,45 @@ class Settings(Frozen):
                 raise ValueError(f"selection.force and {role} both name {name}; a column has one role")
         for name in filter(self.is_age, self.role_columns):
             raise ValueError(f"fairness.age and {taken[name_key(name)]} both name {name}; a column has one role")
+        return self
+
+    @model_validator(mode="after")
+    def _check_breakdowns(self) -> Self:
+        roles = [("target.column", self.target.column), ("benchmark.column", self.old_score)]
+        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date", "sample")]
+        roles += [("segments", name) for name in self.segments]
+        roles += [("fairness.groups", name) for name in self.fairness.groups]
+        taken: dict[str, str] = {}
+        for setting, name in ((setting, name) for setting, name in roles if name):
+            if earlier := taken.get(name_key(name)):
+                if earlier == setting:
+                    raise ValueError(f"{setting} names {name} twice")
+                raise ValueError(f"{earlier} and {setting} both name {name}; a column has one role")
+            taken[name_key(name)] = setting
+        return self
+
+    @model_validator(mode="after")
+    def _check_never_scored(self) -> Self:
+        barred = {
+            key: f"fairness.groups names {column}, so neither it nor a feature made from it is ever scored"
+            for key, column in self.group_behind().items()
+        }
+        if self.old_score:
+            barred[name_key(self.old_score)] = f"benchmark.column names {self.old_score}, so it is no candidate"
+        wanted = [("selection.force", name) for name in self.selection.force]
+        wanted += [("fairness.age", self.fairness.age)] if self.fairness.age else []
+        wanted += [(f"features.{name}.accept", name) for name, each in self.features.items() if each.accept]
+        wanted += [(f"features.{name}", name) for name in self.forced]
+        for setting, name in wanted:
+            if why := barred.get(name_key(name)):
+                raise ValueError(f"{setting} is for using {name} in the card, but {why}; remove one of them")
+        for name, each in self.features.items():
+            checks = each.special or each.values or (each.min, each.max) != (None, None)
+            if checks and name_key(name) == name_key(self.old_score or ""):
+                raise ValueError(
+                    f"features.{name} sets codes or limits, which benchmark.column doesn't use. To blank its codes, "
+                    "name a derived feature as the column"
+                )
         return self
 
     @model_validator(mode="after")

@@ -19,7 +19,7 @@ from scorecard.data.declared_codes import with_declared_codes
 from scorecard.data.dictionary import Dictionary, dictionary_findings, read_dictionary, with_labels
 from scorecard.data.formulas import input_names
 from scorecard.data.hashing import Hashes, mix, tell_apart
-from scorecard.data.parse_plan import ParsePlan, candidate_names, first_plan
+from scorecard.data.parse_plan import EarlierCard, ParsePlan, candidate_names, first_plan
 from scorecard.data.parsing.type_stats import TypeStats
 from scorecard.data.scan import Keys, RowKeys, ScanResult, scan
 from scorecard.data.sources.base import UNNAMED, Batch, Source
@@ -75,9 +75,13 @@ class Dataset:
         return settings.model_copy(update=resolved | {"features": features})
 
 
-def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
-    """Parses with the plan that the first rows suggest, and again if the rest of the file calls for another."""
+def load_dataset(source: Source, settings: Settings, engine: Engine, earlier: EarlierCard | None = None) -> Dataset:
+    """Parses with the plan that the first rows suggest, and again if the rest of the file calls for another.
+
+    `earlier` is the card under `benchmark.model`. Without it, the rows get no old score from that card.
+    """
     source.require(settings.role_columns, "Check the config.")
+    _require_compared(source, settings, earlier)
     # Exports must name a column with the blanks that it has in the data, whichever the config gives it.
     spelled = {tuple(name.split()): name for name in source.names}
     derived = {name_key(name): name for name in settings.derived}
@@ -89,8 +93,8 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     dictionary = read_dictionary(source, settings)
     names = candidate_names(source, settings)
     check_settings(settings, {name: kind for name in names if (kind := settings.feature(name).kind)})
-    ignored = {name_key(name): name for name in settings.data.ignore if name in source}
-    used, held, found = _read_until_settled(source, names, tuple(ignored.values()), settings, engine)
+    ignored = {name_key(name): name for name in settings.never_candidates if name in source}
+    used, held, found = _read_until_settled(source, names, tuple(ignored.values()), settings, engine, earlier)
     refuse_if_unfit(source, used, found)
     kinds: dict[str, Kind] = {
         name: kind
@@ -127,8 +131,26 @@ def load_dataset(source: Source, settings: Settings, engine: Engine) -> Dataset:
     )
 
 
+def _require_compared(source: Source, settings: Settings, earlier: EarlierCard | None) -> None:
+    derived = set(map(name_key, settings.derived))
+    named = {
+        "segments": settings.segments,
+        "fairness.groups": tuple(settings.fairness.groups),
+        "benchmark.column": (settings.old_score,) if settings.old_score else (),
+    }
+    for setting, names in named.items():
+        source.require([name for name in names if name_key(name) not in derived], f"Check {setting}.")
+    if earlier:
+        source.require(earlier.columns, "The card under benchmark.model needs each of its own columns.")
+
+
 def _read_until_settled(
-    source: Source, names: list[str], ignored: tuple[str, ...], settings: Settings, engine: Engine
+    source: Source,
+    names: list[str],
+    ignored: tuple[str, ...],
+    settings: Settings,
+    engine: Engine,
+    earlier: EarlierCard | None,
 ) -> tuple[ParsePlan, list[list[Any]], ScanResult]:
     """The last plan, the chunks of loans and of any rejects that it gave, and what their scan found."""
     inputs = tuple(input_names(source, settings))
@@ -137,7 +159,7 @@ def _read_until_settled(
     first = next(batches, None)
     if first is None:
         raise DataError(f"{source.title} has no rows of data.")
-    plan = replace(_opening_plan(source, first, names, inputs, settings), ignored=ignored)
+    plan = replace(_opening_plan(source, first, names, inputs, settings), ignored=ignored, earlier=earlier)
     # In memory the reading goes on from the first batch. Other engines cut the file in their own way.
     batches = chain(iter([first]), batches) if engine.in_memory else source.work_for(engine, columns)
     del first  # so that its text is freed once it is parsed

@@ -1,12 +1,12 @@
 """How each column of a file is to be parsed."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 
 import pyarrow as pa
 
-from scorecard.columns import Column
+from scorecard.columns import Column, Floats
 from scorecard.config.settings import Settings
 from scorecard.data.formulas import Calculation, Formulas, as_input, read_by_rules
 from scorecard.data.parsing.arrow import is_number, is_text
@@ -21,6 +21,17 @@ from scorecard.errors import DataError
 from scorecard.expressions.expression import raw_columns
 from scorecard.labels import name_key
 from scorecard.options import Kind, Target
+
+# The name by which chunks read the benchmark's score. No column of a file can have it.
+OLD_SCORE = "\0old score"
+
+
+@dataclass(frozen=True)
+class EarlierCard:
+    """The card under `benchmark.model`: the columns that it reads, and its scores, with NaN for none."""
+
+    columns: tuple[str, ...]
+    scores: Callable[[Batch, NumberFormat], Floats]
 
 
 @dataclass(frozen=True)
@@ -39,11 +50,16 @@ class ParsePlan:
     inputs: tuple[str, ...] = ()
     """The columns that expressions read."""
     formulas: Formulas = field(default_factory=Formulas)
+    earlier: EarlierCard | None = None
+
+    def spelled(self, name: str) -> str:
+        """The name by which chunks read a column or a derived feature."""
+        return next((each for each in (*self.types, *self.settings.derived) if name_key(each) == name_key(name)), name)
 
     @property
     def derived_kinds(self) -> dict[str, Kind]:
         """Of the derived features that are candidates. One under `data.ignore` is only a step toward others."""
-        ignored = set(map(name_key, self.settings.data.ignore))
+        ignored = set(map(name_key, self.settings.never_candidates))
         return {name: each.kind for name, each in self.formulas.derived.items() if name_key(name) not in ignored}
 
     @property
@@ -56,6 +72,8 @@ class ParsePlan:
         return Calculation(self.formulas.derived, batch, self.number_format)
 
     def parse(self, batch: Batch, name: str) -> Column:
+        if name == OLD_SCORE:
+            return self._old_score(batch)
         if name in self.formulas.derived:
             return self.calculation(batch).derive(name)
         if name == self.settings.data.sample:
@@ -65,6 +83,14 @@ class ParsePlan:
         if (self.types.get(name) or self.ignored_inputs.get(name)) == "numeric":
             return parse_numbers(batch.column(name), self.number_format).values
         return parse_categories(batch.column(name), self.number_format.missing)
+
+    def _old_score(self, batch: Batch) -> Column:
+        if self.earlier:
+            return self.earlier.scores(batch, self.number_format)
+        name = self.spelled(self.settings.old_score or "")
+        if name in self.formulas.derived:
+            return self.parse(batch, name)
+        return parse_numbers(batch.column(name), self.number_format).values
 
     def decimal_hints(self, type_stats: dict[str, TypeStats]) -> DecimalHints:
         numeric = [name for name in type_stats if self.types.get(name, "numeric") == "numeric"]
@@ -132,7 +158,7 @@ def _date_pattern(name: str, days: set[str], given: str | None, settled: bool) -
 
 
 def candidate_names(source: Source, settings: Settings) -> list[str]:
-    roles = {name_key(name) for name in (*settings.role_columns, *settings.data.ignore)}
+    roles = {name_key(name) for name in (*settings.role_columns, *settings.never_candidates)}
     spelled = {name_key(name): name for name in settings.features}
     return [spelled.get(name_key(name), name) for name in source.names if name_key(name) not in roles]
 

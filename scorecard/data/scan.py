@@ -13,7 +13,7 @@ from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data import schema
 from scorecard.data.formulas import parse_input
 from scorecard.data.hashing import Hashes, RowHashes, hash_categories, hash_ids, hash_numbers, numbers_the_rows
-from scorecard.data.parse_plan import InputStats, ParsePlan, guess_type
+from scorecard.data.parse_plan import OLD_SCORE, InputStats, ParsePlan, guess_type
 from scorecard.data.parsing.arrow import is_date
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.dates import distinct_days, parse_dates
@@ -204,6 +204,8 @@ class _Reader:
         self.read_sample()
         self.check_inputs()
         self.read_derived()
+        self.read_breakdowns()
+        self.read_old_score()
         failures = schema.validate(self._with_derived(), self.rules, self.checked, self.strays) if check else {}
 
         chunk = Chunk(self.kept.__getitem__ if self.keep else partial(plan.parse, batch), bad, weight)
@@ -265,6 +267,27 @@ class _Reader:
             self._add_feature(name, calculation.derive(name), np.empty(0, int))
         if self.keep:
             self.kept |= {name: self.plan.parse(self.batch, name) for name in self.plan.ignored_inputs}
+
+    def _can_read(self, name: str) -> bool:
+        """A derived feature can't be until the types of its inputs are settled."""
+        return name in self.plan.formulas.derived or name not in self.plan.settings.derived
+
+    def read_breakdowns(self) -> None:
+        """Segments and groups that are no candidates, and so are not kept yet."""
+        settings = self.plan.settings
+        for name in map(self.plan.spelled, (*settings.segments, *settings.fairness.groups)):
+            if self.keep and name not in self.kept and self._can_read(name):
+                self.kept[name] = self.plan.parse(self.batch, name)
+
+    def read_old_score(self) -> None:
+        plan = self.plan
+        name = plan.spelled(plan.settings.old_score or "")
+        if name and name not in plan.settings.derived:
+            numbers = parse_numbers(self.batch.column(name), plan.number_format)
+            self.check(name, schema.score_column(), numbers.values, numbers.strays)
+            self.type_stats[name] = TypeStats(decimal_hints=numbers.decimal_hints)
+        if self.keep and (plan.earlier or (name and self._can_read(name))):
+            self.kept[OLD_SCORE] = plan.parse(self.batch, OLD_SCORE)
 
     def _with_derived(self) -> Batch:
         """The batch with the derived features that are to be checked, so that a message can quote their values."""

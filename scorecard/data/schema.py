@@ -24,6 +24,7 @@ from scorecard.wording import counted, listed, shown
 
 NOT_A_NUMBER = "is not a number"
 NOT_A_DATE = "is not a date"
+NOT_A_SCORE = "is not a number, as benchmark.column needs"
 NOT_A_WEIGHT = "is not a weight of 0 or more"
 OTHER_OUTCOME = "is neither bad nor good"
 NOT_A_SAMPLE = "is not train, test or out_of_time"
@@ -90,6 +91,10 @@ def outcome_column() -> pandera.Column:
 def weight_column() -> pandera.Column:
     check = pandera.Check.in_range(0, np.inf, include_max=False, error=NOT_A_WEIGHT)
     return pandera.Column(float, check, metadata={"unparsed": NOT_A_WEIGHT, "blank": NOT_A_WEIGHT})
+
+
+def score_column() -> pandera.Column:
+    return pandera.Column(float, metadata={"unparsed": NOT_A_SCORE})
 
 
 def sample_column() -> pandera.Column:

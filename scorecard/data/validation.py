@@ -63,6 +63,8 @@ def refuse_if_unfit(source: Source, plan: ParsePlan, found: ScanResult) -> None:
     advice = schema.ADVICE | {
         schema.NOT_A_NUMBER: "Mend the values, list those that mean no value under data.missing, "
         "or set features.{name}.type to categorical.",
+        schema.NOT_A_SCORE: "List values that mean no score under data.missing, or turn grades into numbers under "
+        "derived.",
         schema.OTHER_OUTCOME: f"{values} Set target.bad and target.good to those that count; others are then left out.",
     }
     problems = _absent(source, plan) + _absent_class(plan, found, values)
@@ -101,6 +103,9 @@ def _absent_class(plan: ParsePlan, found: ScanResult, values: str) -> list[str]:
 
 
 def check_derived(plan: ParsePlan) -> None:
+    old_score = plan.formulas.derived.get(plan.spelled(plan.settings.old_score or ""))
+    if old_score and old_score.kind != "numeric":
+        raise ConfigError(f"benchmark.column names {old_score.name}, which is {old_score.kind}. It must be a number.")
     for name, kind in plan.derived_kinds.items():
         if (declared := plan.settings.feature(name).kind) not in (None, kind):
             raise ConfigError(f"features.{name} is set as {declared}, but derived.{name} gives a {kind} value.")

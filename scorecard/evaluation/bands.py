@@ -88,6 +88,15 @@ def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calib
     return Calibration(table, *hosmer_lemeshow(worth, worth * observed, predicted, fitted=fitted), herfindahl(rows))
 
 
+def mean_pd_test(card: Card, counts: ScoreCounts) -> tuple[float, float, float]:
+    """The mean PD, the bad rate, and the two-sided p-value of Jeffreys' test that they agree."""
+    pds, rows = default_probability(card.scale, counts.scores), counts.weight.sum()
+    predicted, observed = counts.weight.sum(axis=1) @ pds / rows, counts.weight[:, woe.BAD].sum() / rows
+    worth = rows * _residuals(counts.weight, pds).sum() / _residuals(counts.squares, pds).sum()
+    one_sided = float(jeffreys(worth, worth * observed, predicted))
+    return float(predicted), float(observed), 2 * min(one_sided, 1 - one_sided)
+
+
 def _residuals(weights: Floats, pds: Floats) -> Floats:
     """Each score's squared residuals, times these weights of its goods and bads."""
     return weights[:, woe.GOOD] * pds**2 + weights[:, woe.BAD] * (1 - pds) ** 2

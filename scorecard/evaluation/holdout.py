@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scorecard.card.baseline import Exclusion
+from scorecard.card.breakdown import OldScore
 from scorecard.card.card import Card
 from scorecard.columns import Mask
 from scorecard.config.settings import Settings
@@ -13,8 +14,11 @@ from scorecard.data.table import Table
 from scorecard.data.train_test import OUT_OF_TIME, TEST, TITLES, TRAIN, Sample, draw_samples
 from scorecard.engines.local import total
 from scorecard.evaluation.bands import Calibration, calibrate
+from scorecard.evaluation.benchmark import Benchmark, development_benchmarks
 from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_rejects, count_table
 from scorecard.evaluation.drift import Drift, measure_drift
+from scorecard.evaluation.fairness import Disparity
+from scorecard.evaluation.groups import Groups, development_groups
 from scorecard.evaluation.performance import Performance, measure, score_counts, with_rejects
 from scorecard.evaluation.resampling import Progress
 from scorecard.expressions.expression import needed
@@ -50,6 +54,10 @@ class HoldoutResult:
     out_of_time: HoldoutFigures | None
     calibration: Calibration
     monthly: dict[int, BinAndScoreCounts]
+    segments: list[Groups]
+    disparities: list[Disparity]
+    benchmarks: dict[str, Benchmark]
+    """By sample, the test rows first."""
 
     @property
     def settings(self) -> Settings:
@@ -123,7 +131,15 @@ def evaluated(
         )
     test = held_out.get(TEST)
     test_gini = round(test.performance.figures["gini"], 8) if test else None
-    baseline = card.baseline.model_copy(update={"test_gini": test_gini, "exclusions": _exclusions(dataset) or None})
+    groups = development_groups(card, dataset, tables, TEST if test else TRAIN)
+    benchmarks = development_benchmarks(card, dataset, samples)
+    for_monitoring = {
+        "test_gini": test_gini,
+        "exclusions": _exclusions(dataset) or None,
+        "breakdowns": tuple(each.column for each in groups) or None,
+        "old_score": _old_score(dataset, benchmarks),
+    }
+    baseline = card.baseline.model_copy(update=for_monitoring)
     card = card.model_copy(update={"baseline": baseline})
     return HoldoutResult(
         dataset,
@@ -136,7 +152,17 @@ def evaluated(
         held_out.get(OUT_OF_TIME),
         calibrate(card, (test.performance if test else train).counts, fitted=test is None),
         monthly if date else {},
+        [each for each in groups if each.column.reference is None],
+        [Disparity(each) for each in groups if each.column.reference is not None],
+        benchmarks,
     )
+
+
+def _old_score(dataset: Dataset, benchmarks: dict[str, Benchmark]) -> OldScore | None:
+    column = dataset.settings.old_score
+    if not column or dataset.plan.spelled(column) in dataset.settings.derived:
+        return None
+    return OldScore(column=column, higher_is_safer=next(iter(benchmarks.values())).higher_is_safer)
 
 
 def _exclusions(dataset: Dataset) -> tuple[Exclusion, ...]:

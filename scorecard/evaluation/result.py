@@ -1,7 +1,7 @@
 """The whole job on a loaded table, and all that it works out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,8 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.data.load import Dataset
+from scorecard.evaluation.alternatives import Alternatives, search_alternatives
+from scorecard.evaluation.benchmark import Benchmark
 from scorecard.evaluation.candidates import CandidateEvidence, candidate_evidence
 from scorecard.evaluation.card_sizes import CardSize, card_sizes
 from scorecard.evaluation.gates import Gate, check_gates
@@ -20,6 +22,7 @@ from scorecard.evaluation.performance import Performance
 from scorecard.evaluation.rejects import FactorEffect, factor_effects
 from scorecard.evaluation.resampling import Progress, Resampled, cross_validate, out_of_bag
 from scorecard.evaluation.review import review
+from scorecard.evaluation.segment_cards import SegmentCard, segment_cards, segment_findings
 from scorecard.findings import Finding, by_level
 from scorecard.screening.screen import Screening
 
@@ -48,6 +51,12 @@ class RunResult:
     metrics : dict
         Figures on `train` and `test`, and their means over folds (`cv`) and bootstrap refits (`oob`).
         Where there are out-of-time rows as well as test rows, theirs are under `out_of_time`.
+    benchmark : Benchmark or None
+        The card against the old score: `gini`, `card_gini`, `p_value`, `swap_in` and `swap_out`.
+    segments, fairness : dict of DataFrame
+        For each column under `segments` or `fairness.groups`, the figures of each value.
+    alternatives : dict
+        For each group column that was searched, the less discriminatory cards `found`, each with its `settings`.
     findings : list of Finding
         What a validator would raise, the gravest first. Each has a `code`, `level`, `feature`, `text` and `action`.
 
@@ -72,6 +81,8 @@ class RunResult:
     """The name and SHA-256 of the file that was read."""
     rerun: Sequence[Finding] = ()
     """What the check against the earlier card found."""
+    segment_cards: dict[str, dict[str, SegmentCard]] = field(default_factory=dict)
+    alternatives: dict[str, Alternatives] = field(default_factory=dict)
 
     @property
     def card(self) -> Card:
@@ -81,6 +92,18 @@ class RunResult:
     def screening(self) -> Screening:
         return self.development.screening
 
+    @property
+    def benchmark(self) -> Benchmark | None:
+        return next(iter(self.development.benchmarks.values()), None)
+
+    @property
+    def segments(self) -> dict[str, pd.DataFrame]:
+        return {each.column.name: each.table for each in self.development.segments}
+
+    @property
+    def fairness(self) -> dict[str, pd.DataFrame]:
+        return {each.groups.column.name: each.table for each in self.development.disparities}
+
     @cached_property
     def gates(self) -> list[Gate]:
         return check_gates(self.development)
@@ -89,6 +112,7 @@ class RunResult:
     def findings(self) -> list[Finding]:
         failed = [Finding("gate_failed", str(gate)) for gate in self.gates if not gate.passed]
         found = [*failed, *self.rerun, *review(self.development, self.folds, self.refits)]
+        found += segment_findings(self.development, self.segment_cards)
         return by_level(found, self.development.settings.accept)
 
     @cached_property
@@ -167,7 +191,16 @@ def develop_dataset(
     overrides = override_costs(development, progress)
     progress("Weighing the candidates")
     evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
-    result = RunResult(development, None, None, overrides, *evidence, data)
+    result = RunResult(
+        development,
+        None,
+        None,
+        overrides,
+        *evidence,
+        data,
+        segment_cards=segment_cards(development, progress),
+        alternatives=search_alternatives(development, progress),
+    )
     on_evidence(result)
     return replace(result, folds=cross_validate(*resampling), refits=out_of_bag(*resampling))
 

@@ -10,6 +10,7 @@ from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Floats
 from scorecard.data.formulas import read_by_rules
+from scorecard.data.train_test import TITLES
 from scorecard.evaluation import stops
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.drift import WATCH
@@ -50,6 +51,12 @@ def review(development: HoldoutResult, folds: Resampled | None, refits: Resample
         *(finding for item in development.card.characteristics for finding in _characteristic(item, development)),
         *selection_findings(development, folds),
         *reject_findings(development),
+        *(finding for disparity in development.disparities for finding in disparity.findings()),
+        *(
+            finding
+            for side, found in development.benchmarks.items()
+            for finding in found.findings(f"{TITLES[side]} loans")
+        ),
         *development.dataset.findings,
         *(flag for flag in flags if flag.code not in (LEAKAGE, SUSPICIOUS)),
         *_settings(development),

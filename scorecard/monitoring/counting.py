@@ -18,6 +18,7 @@ from scorecard.data.sources.base import Batch
 from scorecard.engines.local import Engine, total
 from scorecard.errors import DataError
 from scorecard.evaluation.counts import BinAndScoreCounts, Observed, by_period, count_by_month, rare_in_batch
+from scorecard.monitoring.breakdowns import BatchBreakdowns, BreakdownCounter
 from scorecard.monitoring.exclusions import RowFilter, row_filter
 from scorecard.monitoring.result import Monitoring
 from scorecard.monitoring.validation import invalid_values
@@ -35,12 +36,13 @@ def monitor(
         date_format = find_format(date, set().union(*days), rows.reading.date_format)
     target, weight = rows.optional(card.target.column), rows.optional(rows.reading.weight)
     exclusions, notes = row_filter(card, rows, engine)
-    counter = _Counter(card, rows.number_format, target, weight, date, date_format, exclusions)
-    names = [*card.columns, *exclusions.columns, *filter(None, (target, weight, date))]
+    breakdowns = BreakdownCounter.of(card, rows)
+    counter = _Counter(card, rows.number_format, target, weight, date, date_format, exclusions, breakdowns)
+    names = [*card.columns, *exclusions.columns, *breakdowns.columns, *filter(None, (target, weight, date))]
     results = list(engine.run(counter, source.work_for(engine, names)))
     if not results:
         raise DataError(f"{source.title} has no rows of data.")
-    monthly, decimal_hints, outcomes, other, failures, fatal = total(results)
+    monthly, decimal_hints, outcomes, other, failures, fatal = total(counts for counts, _ in results)
     schema.refuse(source.title, fatal, schema.ADVICE)
     rows.check(decimal_hints)
     row_counts = total(monthly.values())
@@ -48,7 +50,8 @@ def monitor(
         raise DataError(f"{source.title}: every weight in {weight} is 0.")
     periods = {name: each for name, each in by_period(monthly, None).items() if each.weight} if date else {}
     limits = max_psi, min_gini_ratio, max_odds_ratio
-    return Monitoring(card, row_counts, periods, outcomes, other, failures, *limits, notes)
+    broken_down = breakdowns.result([each for _, each in results])
+    return Monitoring(card, row_counts, periods, outcomes, other, failures, *limits, notes, broken_down)
 
 
 def _days(batch: Batch, name: str, missing: tuple[str, ...]) -> set[str]:
@@ -78,8 +81,9 @@ class _Counter:
     date: str | None
     date_format: DateFormat
     exclusions: RowFilter
+    breakdowns: BreakdownCounter
 
-    def __call__(self, batch: Batch) -> _Counts:
+    def __call__(self, batch: Batch) -> tuple[_Counts, BatchBreakdowns]:
         batch = self.exclusions.kept(batch)
         coded, none = self.card.scorer.code(batch, self.number_format), np.zeros(len(batch), bool)
         bad, known, found, other = none, none, Counter[str](), 0
@@ -92,7 +96,8 @@ class _Counter:
         rows = Observed(coded.codes, bad, known, weights, rare)
         monthly = {} if fatal else count_by_month(self.card.scorer, rows, dates)
         failures = invalid_values(batch, self.card.scorer, coded, self.number_format)
-        return _Counts(monthly, coded.decimal_hints, found, other, failures, fatal)
+        broken_down = BatchBreakdowns({}, []) if fatal else self.breakdowns.count(batch, rows)
+        return _Counts(monthly, coded.decimal_hints, found, other, failures, fatal), broken_down
 
     def _weights_and_dates(self, batch: Batch) -> tuple[Floats | None, Floats | None, schema.Failures]:
         rules, columns, strays = {}, {}, {}

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -20,6 +20,7 @@ from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
 from scorecard.findings import Finding, by_level
 from scorecard.monitoring.alerts import gini_alert, input_alerts, pd_alert
+from scorecard.monitoring.breakdowns import Breakdowns
 from scorecard.wording import counted, listed
 
 _RESAMPLES = 200
@@ -37,6 +38,8 @@ class Monitoring:
         The score's, if any row could be scored.
     metrics : dict
         Gini and the other figures on the rows with an outcome. It is empty unless there are goods and bads.
+    segments, fairness : dict of DataFrame
+        For each of the card's segment or group columns that the rows have, the figures of each value.
     findings : list of Finding
         What needs a look, the gravest first.
 
@@ -61,6 +64,7 @@ class Monitoring:
     max_odds_ratio: float
     exclusions: Sequence[Finding] = ()
     """What the card's exclusions did to these rows."""
+    breakdowns: Breakdowns = field(default_factory=Breakdowns)
 
     @cached_property
     def drift(self) -> Drift:
@@ -91,6 +95,14 @@ class Monitoring:
     @property
     def metrics(self) -> dict[str, Any]:
         return self.performance.figures | {"intervals": self.performance.intervals} if self.performance else {}
+
+    @property
+    def segments(self) -> dict[str, pd.DataFrame]:
+        return {each.column.name: each.table for each in self.breakdowns.segments}
+
+    @property
+    def fairness(self) -> dict[str, pd.DataFrame]:
+        return {each.groups.column.name: each.table for each in self.breakdowns.disparities}
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the workbook, `summary.json` and the plots.
@@ -128,7 +140,13 @@ class Monitoring:
     @cached_property
     def findings(self) -> list[Finding]:
         return by_level(
-            [*self._drift_findings(), *self._outcome_findings(), *self._period_findings(), *self.exclusions]
+            [
+                *self._drift_findings(),
+                *self._outcome_findings(),
+                *self._period_findings(),
+                *self.exclusions,
+                *self.breakdowns.findings(),
+            ]
         )
 
     def _drift_findings(self) -> Iterator[Finding]:

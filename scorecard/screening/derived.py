@@ -55,12 +55,26 @@ def _pass_on_special_codes(column: FeatureScreen, screens: dict[str, FeatureScre
             screens[name] = replace(screen, flags=(*screen.flags, replace(flag, text=cause)))
 
 
+def with_groups_barred(screens: Mapping[str, FeatureScreen], settings: Settings) -> dict[str, FeatureScreen]:
+    """The columns under `fairness.groups`, and features made from them. The settings refuse to accept any of these."""
+    result, behind = dict(screens), settings.group_behind()
+    for name, screen in screens.items():
+        if column := behind.get(name_key(name)):
+            text = "It is never scored." if name_key(column) == name_key(name) else f"It is made from {column}."
+            flag = Finding(PROTECTED, text, name, f"fairness.groups names {column}, which keeps it out of the card")
+            flags = (flag, *(each for each in screen.flags if each.code not in (PROTECTED, BARRED_INPUT)))
+            result[name] = replace(screen, flags=flags, barred=barred_by(flags, settings.feature(name)))
+    return result
+
+
 def _unfit(screens: Mapping[str, FeatureScreen], settings: Settings) -> Iterator[tuple[str, str]]:
     for name, screen in screens.items():
         if screen.barred in _PASSED_ON:
             yield name, _PASSED_ON[screen.barred]
     for name in filter(protected_by_name, settings.data.ignore):
         yield name, _PASSED_ON[PROTECTED]
+    if settings.old_score:
+        yield settings.old_score, "is benchmark.column"
     for role in ("id", "weight", "sample"):
         if name := getattr(settings.data, role):
             yield name, f"is data.{role}"

@@ -17,7 +17,7 @@ from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
-from scorecard.screening.derived import with_inputs_barred
+from scorecard.screening.derived import with_groups_barred, with_inputs_barred
 from scorecard.screening.feature import FeatureScreen
 from scorecard.screening.flags import flagged, separation
 from scorecard.wording import suggestion
@@ -140,6 +140,7 @@ def screen_table(train: Table, test: Table | None, settings: Settings, *, sensit
         if ignored := sorted(train.ignored_inputs):
             inputs = _screens(ignored, train, None, sample(train, ignored, _SAMPLE_ROWS), settings, sizes, found)
         screens = with_inputs_barred(screens, inputs, settings)
+    screens = with_groups_barred(screens, settings)
     ranked = sorted(screens.values(), key=lambda screen: -round(screen.iv_train, 10))
     return Screening({screen.name: screen for screen in ranked}, found, rows)
 

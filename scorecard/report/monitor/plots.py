@@ -12,6 +12,7 @@ from scorecard.report.periods import period_plot, period_table
 from scorecard.report.plots import drawing as plots
 from scorecard.report.plots.drawing import Plot, rows_plot
 from scorecard.report.plots.renderer import numbered
+from scorecard.report.ratio_plots import ratio_plots
 
 
 def monitor_plots(result: Monitoring) -> dict[str, Plot]:
@@ -35,7 +36,7 @@ def monitor_plots(result: Monitoring) -> dict[str, Plot]:
         found["calibration"] = calibration_plot(result.calibration, "Calibration by score band")
     if result.periods:
         found["periods"] = period_plot(period_table(result.periods, result.period_drift))
-    return found
+    return found | ratio_plots(result.breakdowns.disparities)
 
 
 def _shift_plot(shift: Shift, name: str) -> Plot:

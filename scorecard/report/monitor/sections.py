@@ -16,6 +16,7 @@ from scorecard.report.findings import findings_blocks, findings_sections, verdic
 from scorecard.report.folder import plain
 from scorecard.report.html import to_html
 from scorecard.report.labelling import card_labels, labelled_section
+from scorecard.report.monitor.breakdowns import breakdown_sections
 from scorecard.report.monitor.summary import headline, monitor_summary
 from scorecard.report.monitor.trend import Check, Trend, trend_sections
 from scorecard.report.periods import STATUS_TONES, period_grid, period_sections, period_table
@@ -33,6 +34,7 @@ def monitor_sections(result: Monitoring, record: Mapping[str, Any], trend: Trend
         yield _performance(result, result.performance, trend.checks[-1])
     if result.calibration:
         yield calibration_section(result.calibration, "Rows with a known outcome")
+    yield from breakdown_sections(result)
     if result.periods:
         yield from _periods(result)
     yield record_section(record)

@@ -5,6 +5,7 @@ from typing import Any
 from scorecard.evaluation.drift import Shift
 from scorecard.monitoring.result import Monitoring
 from scorecard.report.labelling import card_labels
+from scorecard.report.monitor.breakdowns import breakdowns_headline, breakdowns_summary
 from scorecard.report.periods import period_table
 from scorecard.wording import counted, listed
 
@@ -24,7 +25,7 @@ def headline(result: Monitoring) -> list[str]:
             f"Gini is {figures['gini']:.2f}, against {result.development_gini:.2f} in development. The mean PD is "
             f"{figures['mean_pd']:.1%} and the bad rate {figures['bad_rate']:.1%}."
         )
-    return lines
+    return [*lines, *breakdowns_headline(result)]
 
 
 def monitor_summary(result: Monitoring) -> dict[str, Any]:
@@ -42,6 +43,7 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
         "metrics": result.metrics,
         "calibration": result.calibration.figures() if result.calibration else {},
         "periods": period_table(result.periods, result.period_drift).to_dict("records"),
+        **breakdowns_summary(result),
         "findings": [finding.to_dict() for finding in result.findings],
     }
 

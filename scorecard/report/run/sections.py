@@ -12,6 +12,7 @@ from scorecard.report.findings import findings_sections
 from scorecard.report.html import to_html
 from scorecard.report.labelling import labelled_section, labels_of
 from scorecard.report.record import record_section
+from scorecard.report.run.breakdowns import benchmark_sections, fairness_sections, segment_sections
 from scorecard.report.run.card import characteristics_section, model_section, overrides_section, scorecard_section
 from scorecard.report.run.data import data_section
 from scorecard.report.run.overview import summary_section
@@ -43,10 +44,14 @@ def run_sections(
     calibration = calibration_section(run.calibration, f"{run.judged[0].capitalize()} rows")
     yield from under(Topic.PERFORMANCE, performance_section(result), calibration)
 
+    yield from under(Topic.PERFORMANCE, *benchmark_sections(run), *segment_sections(result))
+
     if run.periods:
         yield from under(Topic.STABILITY, *periods_sections(run))
 
     yield from under(Topic.POLICY, cutoffs_section(run))
+
+    yield from under(Topic.FAIRNESS, *fairness_sections(result))
 
     if result.overrides:
         yield from under(Topic.OVERRIDES, overrides_section(result))

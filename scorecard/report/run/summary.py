@@ -6,6 +6,7 @@ from typing import Any
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.run import tables
+from scorecard.report.run.breakdowns import breakdowns_headline, breakdowns_summary
 from scorecard.report.run.rejects import rejects_headline, rejects_summary
 from scorecard.report.run.samples import out_of_time_headline
 from scorecard.screening.feature import FeatureScreen
@@ -26,6 +27,7 @@ def headline(result: RunResult) -> list[str]:
         f"On {rows}, its Gini is {figures['gini']:.2f}{interval} and its AUC {figures['auc']:.2f}.{folds}",
         *out_of_time_headline(run),
         *_decisions(run, side, figures),
+        *breakdowns_headline(run),
     ]
 
 
@@ -62,6 +64,7 @@ def run_summary(result: RunResult) -> dict[str, Any]:
         "metrics": result.metrics,
         "calibration": run.calibration.figures(),
         "periods": tables.periods(run).to_dict("records"),
+        **breakdowns_summary(result),
         "overrides": tables.override_records(result),
         "gates": [asdict(gate) for gate in result.gates],
         "findings": [finding.to_dict() for finding in result.findings],
