@@ -88,15 +88,15 @@ def calibration_findings(calibration: Calibration, card: Card) -> Iterator[Findi
 
 
 def _flags(development: HoldoutResult) -> Iterator[Finding]:
-    in_rules = read_by_rules(development.settings)
+    in_rules, groups = read_by_rules(development.settings), set(map(name_key, development.settings.fairness.groups))
     for name, screen in development.screening.features.items():
         feature, used = development.settings.feature(name), name in development.card.features
         for flag in screen.flags:
             if flag.code in _ACCEPTABLE:
-                if feature.exclude:
+                if feature.exclude or name_key(name) in groups:
                     continue  # the analyst has dealt with it
                 text = f"{flag.text} It is {'in' if used else 'not in'} the card."
-                yield Finding(flag.code, text, name, accepted=feature.accept)
+                yield Finding(flag.code, text, name, accepted=feature.accept or flag.accepted)
             elif flag.code in (CONSTANT, ALL_MISSING) and name_key(name) in in_rules:
                 continue  # a rule has taken out its other values
             elif used or flag.code not in _ONLY_IN_CARD:

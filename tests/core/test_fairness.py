@@ -198,7 +198,7 @@ def test_swap_sets_cover_rejects_and_their_bad_rates_do_not(result, scored):
 
 
 def test_an_earlier_card_is_compared_as_its_scores_would_be(tmp_path):
-    frame = simple()
+    frame = simple(8000)
     earlier = scorecard.fit(frame[["x", "y", "bad"]], "bad", 1, derived={"both": "x + y"})
     earlier.save(tmp_path / "model.json")
     frame = frame.assign(old=earlier.score(frame)["score"])
