@@ -108,7 +108,7 @@ def search_alternatives(run: HoldoutResult, progress: Progress) -> dict[str, Alt
 
 
 def _of_column(run: HoldoutResult, column: Breakdown, groups: list[str]) -> Alternatives:
-    gather = partial(_gather, card=run.card, name=column.name, groups=[column.reference, *groups])
+    gather = partial(_gather, card=run.card, name=column.name, groups=[column.reference or "", *groups])
     train, names = run.tables[TRAIN], run.fit_result.choice.method.problem.pool.names
     rate = _SEARCH_ROWS / (len(train) + len(train.rejects or ()))
     with one_thread():

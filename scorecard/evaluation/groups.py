@@ -121,7 +121,7 @@ def count_groups(scorer: Scorer, rows: Applicants, column: Column) -> dict[str, 
             rows=len(own),
             approved=float(weight[rows.approved[own]].sum()),
             scores=ScoreCounts.of(scorer, rows.score[own], rows.bad[own], weight),
-            bins=[np.bincount(codes, weight, item.bins.size) for codes, item in bins],
+            bins=[np.bincount(codes, weight, item.bins.size).astype(float) for codes, item in bins],
             loans=len(loans),
             outcomes=ScoreCounts.of(scorer, rows.score[loans], rows.bad[loans], rows.weight[loans]),
         )

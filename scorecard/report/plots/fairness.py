@@ -30,4 +30,7 @@ def frontier(ax: Any, *, title: str, cards: Sequence[tuple[str, float, float, bo
         ax.annotate(label, (ratio, gini), (6, 5), textcoords="offset points", fontsize=9, color=colour)
     ax.axvline(limit, color=RED, linewidth=1, linestyle="--")
     ax.margins(0.15)
+    # A tight axis would make a trifling loss of Gini look steep.
+    ginis = [card[2] for card in cards]
+    ax.set_ylim(min(ginis) - 0.03, max(ginis) + 0.03)
     finish(ax, title, "Lowest adverse impact ratio, at equal approval", "Gini", grid="both")

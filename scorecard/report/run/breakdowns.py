@@ -74,7 +74,7 @@ def benchmark_sections(run: HoldoutResult) -> Iterator[Section]:
 
 
 def segment_sections(result: RunResult) -> Iterator[Section]:
-    run, blocks = result.development, []
+    run, blocks = result.development, list[Block]()
     for groups in run.segments:
         blocks += segment_tables(groups.table, groups, _loans(run))
         if groups.column.name in result.segment_cards:
