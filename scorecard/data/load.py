@@ -78,7 +78,7 @@ class Dataset:
 def load_dataset(source: Source, settings: Settings, engine: Engine, earlier: EarlierCard | None = None) -> Dataset:
     """Parses with the plan that the first rows suggest, and again if the rest of the file calls for another.
 
-    `earlier` is the card under `benchmark.model`. Without it, the rows get no old score from that card.
+    `earlier` is the card under `benchmark.model`.
     """
     source.require(settings.role_columns, "Check the config.")
     _require_compared(source, settings, earlier)

@@ -150,8 +150,9 @@ def compare_scores(rows: Paired, higher_is_safer: bool, units: np.ndarray | None
 def development_benchmarks(card: Card, dataset: Dataset, samples: Mapping[str, Sample]) -> dict[str, Benchmark]:
     """On each held-out sample that has goods and bads with an old score; failing any, on the training rows."""
     settings = dataset.settings.benchmark
-    if not settings or not (settings.column or dataset.plan.earlier):
+    if not settings:
         return {}
+    assert settings.column or dataset.plan.earlier, "load_dataset was not given the card under benchmark.model"
     paired = {side: _paired(card, sample) for side, sample in samples.items()}
     usable = [side for side, rows in paired.items() if rows.has_both_classes]
     if not usable:
