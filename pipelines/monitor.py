@@ -44,7 +44,8 @@ def run_monitor(
             folder = publish(draft, latest=not problems)
     labels = card_labels(card)
     others = [finding_line(finding, labels, level=False) for finding in result.findings if finding not in problems]
-    say([*headline(result), *bullets(others), *left_out(rows.source), f"Report: {nearby(folder / 'report.xlsx')}"])
+    say([*headline(result), *bullets(others), *left_out(rows.source)])
+    say([*renderer.notes, f"Report: {nearby(folder / 'report.xlsx')}"])
     if problems:
         invalid = describe_failures(result.failures)
         lines = [finding_line(finding, labels, level=False) for finding in problems]

@@ -47,7 +47,7 @@ def run(config: Config, renderer: PlotRenderer, *, accept_changes: bool) -> bool
     labels = labels_of(dataset)
     others = [finding_line(each, labels) for each in result.findings if each.level != "stop"]
     say([*headline(result), *run_verdict(result).paragraphs, *bullets(others)])
-    say([f"Report: {nearby(folder / 'report.xlsx')}"])
+    say([*renderer.notes, f"Report: {nearby(folder / 'report.xlsx')}"])
     if stopped:
         lines = [finding_line(finding, labels) for finding in stopped]
         say([*lines, "The outputs are written, but latest was not moved."], error=True)

@@ -6,7 +6,7 @@ import pandas as pd
 
 from scorecard.evaluation.bands import Calibration
 from scorecard.report.columns import P_VALUE, RATIO
-from scorecard.report.content import Section, Table
+from scorecard.report.content import Section, Table, Tone
 from scorecard.report.plots import drawing
 
 _SIGNIFICANT = 0.05
@@ -14,7 +14,7 @@ _SIGNIFICANT = 0.05
 
 def calibration_section(calibration: Calibration, rows: str) -> Section:
     note = (
-        f"{rows}, in bands of the training scores' deciles. A Jeffreys p-value under 0.05 (marked) says that the "
+        f"{rows}, in bands of the training scores' deciles. A Jeffreys p-value under 0.05 (amber) says that the "
         "band's PD is too low; a Hosmer–Lemeshow p-value under 0.05, that PDs and bad rates differ."
     )
     bands = calibration.table.rename(columns={"band": "score band"})
@@ -23,8 +23,9 @@ def calibration_section(calibration: Calibration, rows: str) -> Section:
         "Hosmer–Lemeshow p-value": calibration.p_value,
         "Herfindahl index of the bands": calibration.herfindahl,
     }
+    too_low = [Tone.CAUTION if p_value < _SIGNIFICANT else None for p_value in bands["jeffreys_p_value"]]
     tables = [
-        Table(bands, marked=(bands["jeffreys_p_value"] < _SIGNIFICANT).tolist()),
+        Table(bands, tones=dict.fromkeys(("observed", "jeffreys_p_value"), too_low)),
         Table(pd.DataFrame(tests.items(), columns=["test", "value"]), row_formats=["0.00", P_VALUE, RATIO]),
     ]
     return Section("Calibration", "Predicted against observed bad rate", note, tables, ["calibration"])

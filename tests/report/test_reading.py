@@ -112,7 +112,7 @@ def test_a_letter_is_drawn_in_a_font_that_has_it_or_the_plot_says_that_none_does
         ax.set_title(letter)
         figures.append(ax.figure)
 
-    renderer.render(Plot(draw))
+    assert (NO_FONT.encode() in renderer.render(Plot(draw))) == bool(footnote)
     assert [text.get_text() for text in figures[-1].texts] == footnote
     assert (len(figures[-1].axes[0].title.get_fontfamily()) > 1) == (not footnote)
 

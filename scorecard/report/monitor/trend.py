@@ -12,7 +12,7 @@ from pydantic import AliasPath, BaseModel, Field, ValidationError
 from scorecard.report.columns import RATIO
 from scorecard.report.content import Section, Table, Tone
 from scorecard.report.periods import STATUS_TONES, period_plot
-from scorecard.report.plots.drawing import Plot
+from scorecard.report.plots.drawing import Plot, short
 from scorecard.wording import counted
 
 # The findings that colour a figure, the gravest first.
@@ -96,7 +96,10 @@ def trend_plots(trend: Trend) -> dict[str, Plot]:
     if len(trend.checks) < 2:
         return {}
     frame = trend.frame()
-    return {"trend": period_plot(frame.assign(check=frame["check"].str[:10]), "Figures at each check")}
+    days = frame["check"].str[: len("2024-01-31")]
+    # Checks of past months are often run on one day, and then their files' names tell them apart.
+    names = days if days.is_unique or not frame["data"].is_unique else [short(name, 20) for name in frame["data"]]
+    return {"trend": period_plot(frame.assign(check=names), "Figures at each check")}
 
 
 def trend_sections(trend: Trend) -> Iterator[Section]:

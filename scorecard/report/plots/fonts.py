@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-NO_FONT = "No font on this system has every letter of these labels; the tables show them. Install one, such as Noto."
+NO_FONT = "No font on this system has every letter of the labels, so plots show boxes. Install one, such as Noto."
 
 
 def families_with(letters: Iterable[int]) -> tuple[list[str], bool]:

@@ -33,6 +33,7 @@ class PlotRenderer:
         self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_start)
         self.pool.submit(_warm_up)
         self.pending: dict[str, tuple[Plot, Future[bytes]]] = {}
+        self.notes: list[str] = []  # what the user should hear of the plots that were saved
 
     def __enter__(self) -> Self:
         return self
@@ -58,6 +59,8 @@ class PlotRenderer:
             with _explained():
                 content = render(plot) if helping and png.cancel() else png.result()
             (folder / "plots" / f"{name}.png").write_bytes(content)
+            if NO_FONT.encode() in content:  # in its metadata
+                self.notes = [NO_FONT]
 
 
 @contextmanager
@@ -106,7 +109,7 @@ def _png(plot: Plot, families: list[str], footnote: str) -> tuple[bytes, set[int
         plot.draw(_axes(figure, plot))
         if footnote:
             figure.text(0.01, 0.005, footnote, fontsize=7, color=RED, va="bottom")
-        figure.savefig(png, format="png", pil_kwargs={"compress_level": 1})
+        figure.savefig(png, format="png", metadata={"Warning": footnote or None}, pil_kwargs={"compress_level": 1})
     glyphs = (re.match(r"Glyph (\d+)", str(warning.message)) for warning in caught)
     return png.getvalue(), {int(glyph[1]) for glyph in glyphs if glyph}
 

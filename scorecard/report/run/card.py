@@ -26,7 +26,7 @@ def scorecard_section(run: HoldoutResult) -> Section:
     note = (
         f"Add one line from each characteristic, and approve at {card.cutoff} or more. {scale.points:g} points is odds "
         f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. Where bins are whole numbers, "
-        "round a fraction down. Counts are from train."
+        "round a fraction down. Figures are from train."
     )
     table = Table(points, main=True, shaded=(points["characteristic"].factorize()[0] % 2 == 1).tolist())
     one_page = len(points) <= _MOST_ROWS_ON_A_PAGE
