@@ -59,6 +59,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "other_outcomes": "Check that those values are meant to be left out.",
         "level_never_found": "Check the spelling in features.{name}.groups.",
         "ids_on_both_sides": "Keep each id on one side of the split, or the test figures may flatter the card.",
+        "sample_without_rejects": "Give each sample its share of the rejects, under data.sample or in the extract.",
         "only_rejects": "Exclude it if it is filled in after the decision. If not, set those points by hand.",
         "no_rejects": "Check rejects.where against the values in the file.",
         "adverse_impact": "Take it to a compliance review, with the proxies and alternatives on the Fairness sheet.",

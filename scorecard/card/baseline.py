@@ -51,6 +51,8 @@ class Baseline(Frozen):
     test_gini: float | None = None
     applicants: Applicants | None = None
     exclusions: tuple[Exclusion, ...] | None = None
+    rejects: Exclusion | None = None
+    """The rule that picks the rejects, whose outcomes are not real."""
     breakdowns: tuple[Breakdown, ...] | None = None
     old_score: OldScore | None = None
 

@@ -21,7 +21,7 @@ from scorecard.evaluation.fairness import Disparity
 from scorecard.evaluation.groups import Groups, development_groups
 from scorecard.evaluation.performance import Performance, measure, score_counts, with_rejects
 from scorecard.evaluation.resampling import Progress
-from scorecard.expressions.expression import needed
+from scorecard.expressions.expression import RowTest, needed
 from scorecard.fitting.build import FitResult, build_card
 from scorecard.fitting.score_counts import ScoreCounts
 from scorecard.screening.screen import Screening, screen_table
@@ -135,7 +135,7 @@ def evaluated(
     benchmarks = development_benchmarks(card, dataset, samples)
     for_monitoring = {
         "test_gini": test_gini,
-        "exclusions": _exclusions(dataset) or None,
+        **_rules(dataset),
         "breakdowns": tuple(each.column for each in groups) or None,
         "old_score": _old_score(dataset, benchmarks),
     }
@@ -165,16 +165,19 @@ def _old_score(dataset: Dataset, benchmarks: dict[str, Benchmark]) -> OldScore |
     return OldScore(column=column, higher_is_safer=next(iter(benchmarks.values())).higher_is_safer)
 
 
-def _exclusions(dataset: Dataset) -> tuple[Exclusion, ...]:
-    """As the card keeps them, so that `monitor` can leave the same rows out."""
+def _rules(dataset: Dataset) -> dict[str, object]:
+    """The exclusions and the test for rejects as the card keeps them, so that `monitor` can treat rows as `run` did."""
     formulas, waterfall = dataset.plan.formulas, dataset.waterfall
-    return tuple(
-        Exclusion(
+
+    def kept(name: str, rule: RowTest, rows: int) -> Exclusion:
+        return Exclusion(
             expression=rule.expression,
             inputs=rule.inputs,
             name=name,
             derived=needed(formulas.derived.values(), rule.by_name) or None,
-            share=round(waterfall.exclusions[name].rows / waterfall.read.rows, 6),
+            share=round(rows / waterfall.read.rows, 6),
         )
-        for name, rule in formulas.exclusions.items()
-    )
+
+    exclusions = tuple(kept(name, rule, waterfall.exclusions[name].rows) for name, rule in formulas.exclusions.items())
+    rejects = kept("rejects", formulas.rejects, waterfall.rejects.rows) if formulas.rejects else None
+    return {"exclusions": exclusions or None, "rejects": rejects}

@@ -7,7 +7,7 @@ import numpy as np
 
 from scorecard.binning.woe import BAD
 from scorecard.card.card import Card
-from scorecard.data.train_test import TEST
+from scorecard.data.train_test import TEST, TITLES
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import score_counts
 from scorecard.findings import Finding
@@ -64,6 +64,10 @@ def approval_rate(run: HoldoutResult) -> float:
 
 
 def reject_findings(run: HoldoutResult) -> Iterator[Finding]:
+    for name, table in run.tables.items():
+        if run.dataset.table.rejects and not table.rejects:
+            text = f"No reject is among the {TITLES[name]} rows, so their approval rate and PSI are of loans alone."
+            yield Finding("sample_without_rejects", text)
     known = run.fit_result.known
     if not known or not known.rejects:
         return

@@ -88,7 +88,8 @@ class _Counter:
         coded, none = self.card.scorer.code(batch, self.number_format), np.zeros(len(batch), bool)
         bad, known, found, other = none, none, Counter[str](), 0
         if self.target:
-            outcomes = read_outcomes(batch.column(self.target), self.card.target, self.number_format.missing)
+            real = self.exclusions.real_outcomes(batch, self.target)
+            outcomes = read_outcomes(real, self.card.target, self.number_format.missing)
             bad, known, found = outcomes.bad, outcomes.bad | outcomes.good, outcomes.found
             other = int((~known & ~outcomes.blank).sum())
         rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format, coded.worked.columns)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from scorecard.card.baseline import Exclusion
 from scorecard.card.card import Card
@@ -30,14 +31,25 @@ _SAME_SHARE = 1e-6
 
 @dataclass(frozen=True)
 class RowFilter:
-    """The exclusions that apply to a file."""
+    """The exclusions that apply to a file, and the test for its `rejects` if it has the columns for that."""
 
     rules: Sequence[Exclusion]
     number_format: NumberFormat
+    rejects: Exclusion | None = None
 
     @property
     def columns(self) -> list[str]:
-        return list(dict.fromkeys(column.name for rule in self.rules for column in rule.columns))
+        rules = filter(None, [*self.rules, self.rejects])
+        return list(dict.fromkeys(column.name for rule in rules for column in rule.columns))
+
+    def real_outcomes(self, batch: Batch, target: str) -> pa.Array:
+        """The target's column, blank for the rejects."""
+        raw = batch.column(target)
+        return raw.take(pa.array(np.arange(len(raw)), mask=self._holds(self.rejects, batch))) if self.rejects else raw
+
+    def _holds(self, rule: Exclusion, batch: Batch) -> Mask:
+        derived = {each.name: each for each in rule.derived or ()}
+        return Calculation(derived, batch, self.number_format).holds(rule)
 
     def kept(self, batch: Batch) -> Batch:
         return batch.take(np.flatnonzero(~self.picked(batch).any(axis=0))) if self.rules else batch
@@ -46,8 +58,7 @@ class RowFilter:
         """For each rule, the rows that it is the first to pick."""
         left, picked = np.ones(len(batch), bool), []
         for rule in self.rules:
-            derived = {each.name: each for each in rule.derived or ()}
-            picked.append(left & Calculation(derived, batch, self.number_format).holds(rule))
+            picked.append(left & self._holds(rule, batch))
             left &= ~picked[-1]
         return np.array(picked)
 
@@ -83,7 +94,10 @@ def row_filter(card: Card, rows: ScoringInput, engine: Engine) -> tuple[RowFilte
         texts = [f"{counted(count, 'row')} left out: the exclusion {rule.name}." for rule, count in taken if count]
         findings += [Finding("rows_left_out", text) for text in texts]
         break
-    return RowFilter(rules, rows.number_format), findings
+    rejects = card.baseline.rejects
+    if rejects and not all(column.name in rows.source for column in rejects.columns):
+        rejects = None
+    return RowFilter(rules, rows.number_format, rejects), findings
 
 
 def _doubt(rule: Exclusion, share: float) -> str:

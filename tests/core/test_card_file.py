@@ -210,10 +210,11 @@ FORMAT_2 = {
     "statistics": "chi_square df p_value vif coefficient std_error",
     "costs": "accept_bad reject_good",
     "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini applicants exclusions "
-    "breakdowns old_score",
+    "rejects breakdowns old_score",
     "exclusions": "expression inputs name derived share",
     "breakdowns": "name reference derived label labels approval_rates",
     "old_score": "column higher_is_safer",
+    "rejects": "expression inputs name derived share",
     "applicants": "weight bins odds_factor",
 }
 

@@ -263,3 +263,22 @@ def test_a_file_in_date_order_has_no_empty_period(monkeypatch):
     assert sum(each.rows for each in run.periods.values()) == 2000
     assert all(each.rows for each in run.periods.values())
     assert list(run.period_drift) == list(run.periods)
+
+
+@pytest.mark.parametrize("carried", [0, 1])
+def test_monitor_ignores_the_outcomes_that_rejects_carry(carried):
+    declined = np.arange(2000) % 4 == 0
+    blank = loans().assign(declined=declined, bad=lambda rows: rows["bad"].mask(declined))
+    filled = blank.fillna({"bad": carried})
+    card = scorecard.fit(filled, "bad", 1, rejects={"where": "declined = 1"})
+    check = scorecard.monitor(card, filled)
+    assert check.row_counts.rows == 2000
+    assert check.metrics == scorecard.monitor(card, blank.drop(columns="declined")).metrics
+
+
+def test_a_sample_with_no_rejects_is_a_finding():
+    declined = np.arange(2000) % 4 == 0
+    frame = loans().assign(declined=declined, part=np.where(np.arange(2000) % 4 == 1, "test", "train"))
+    result = develop(frame, data={"sample": "part"}, rejects={"where": "declined = 1"})
+    (finding,) = (each for each in result.findings if each.code == "sample_without_rejects")
+    assert "among the test rows" in finding.text
