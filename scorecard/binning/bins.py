@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from itertools import pairwise
 from typing import Literal, Self
@@ -11,7 +11,7 @@ from typing import Literal, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from scorecard.binning.naming import group_name, quoted, range_name, range_names, with_plain_minus
 from scorecard.binning.rules import NumberLookup, Rule
@@ -42,6 +42,12 @@ class Bins(Caching):
     """Other spellings of levels, each with its bin. They are matched, but not shown."""
     names: tuple[str, ...] = Field((), exclude=True)
     """What each bin is called, where that differs from `plain_labels`. They have no part in scoring."""
+
+    @field_validator("special", mode="before")
+    @classmethod
+    def _keep_text(cls, codes: Iterable[float | str]) -> tuple[float | str, ...]:
+        """From a list, pydantic would read the category "9" as the number 9.0."""
+        return tuple(codes)
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -282,3 +282,11 @@ def test_a_sample_with_no_rejects_is_a_finding():
     result = develop(frame, data={"sample": "part"}, rejects={"where": "declined = 1"})
     (finding,) = (each for each in result.findings if each.code == "sample_without_rejects")
     assert "among the test rows" in finding.text
+
+
+def test_a_card_opens_whose_categories_have_numbers_for_special_codes(tmp_path):
+    frame = loans().assign(housing=np.arange(2000) % 4 * 3)
+    housing = {"type": "categorical", "special": [9]}
+    card = scorecard.fit(frame, "bad", 1, features={"housing": housing}, selection={"force": "housing"})
+    card.save(tmp_path / "model.json")
+    assert scorecard.load(tmp_path) == card
