@@ -117,10 +117,15 @@ def _alternatives(result: RunResult, groups: Groups) -> Iterator[Block]:
     if not search:
         yield Text(["There was no search, as the training rows have too few applicants of the groups."], heading)
         return
+    if pd.isna(search.card.train_ratio):
+        yield Text(["There was no search, as no training applicant of the reference group is approved."], heading)
+        return
     if not search.found:
         reason = "no drop or swap of a characteristic raised it"
         if search.card.train_ratio >= 1:
             reason = "there is no shortfall to make up"
+        elif set(run.card.features) <= set(run.settings.forced):
+            reason = "no characteristic may be dropped, as all are forced or frozen"
         yield Text([f"On training rows the lowest ratio is {search.card.train_ratio:.2f}, and {reason}."], heading)
         return
     labels, side = labels_of(run.dataset), TITLES[run.judged[0]]
