@@ -18,8 +18,7 @@ from scorecard.report.labelling import labels_of
 from scorecard.report.plots.renderer import PlotRenderer
 from scorecard.report.run.folder import write_run
 from scorecard.report.run.overview import run_verdict
-from scorecard.report.run.plots import run_plots
-from scorecard.report.run.selection import selection_plots
+from scorecard.report.run.plots import evidence_plots, run_plots
 from scorecard.report.run.summary import headline
 
 
@@ -33,7 +32,7 @@ def run(config: Config, renderer: PlotRenderer, *, accept_changes: bool) -> bool
             data,
             step,
             on_card=lambda tested: renderer.start(run_plots(tested)),
-            on_evidence=lambda weighed: renderer.start(selection_plots(weighed)),
+            on_evidence=lambda weighed: renderer.start(evidence_plots(weighed)),
         )
         rerun = _against_latest(result.development, config.output)
         if accept_changes:

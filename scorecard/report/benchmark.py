@@ -26,7 +26,7 @@ def _direction(found: Benchmark) -> str:
 def benchmark_headline(found: Benchmark, name: str) -> str:
     chance = "beyond" if found.p_value < SIGNIFICANT else "within"
     return (
-        f"On the same loans, its Gini is {found.card_gini:.2f} and that of {name} {found.gini:.2f}, a difference "
+        f"The card's Gini is {found.card_gini:.2f} against {found.gini:.2f} for {name} on the same loans, a difference "
         f"{chance} chance. A higher old score was taken to be {_direction(found)}."
     )
 

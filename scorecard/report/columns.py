@@ -124,6 +124,8 @@ def formatted(number: float, number_format: str) -> str:
     sign = "+" if number_format.startswith("+") and number else ""
     thousands = "," if "," in digits else ""
     decimals = digits.partition(".")[2].count("0")
-    # Spreadsheets round the first 15 digits, with a half going up, and show no minus before a zero.
+    # Spreadsheets round the first 15 digits, with a half going up, and show no minus before a zero unless told to.
     with localcontext(rounding=ROUND_HALF_UP):
-        return format(Decimal(f"{number:.15g}"), f"{sign}z{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}")
+        return format(
+            Decimal(f"{number:.15g}"), f"{sign or 'z'}{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}"
+        )

@@ -136,7 +136,8 @@ def _alternatives(result: RunResult, groups: Groups) -> Iterator[Block]:
     figures = [f"Gini, {side} rows", f"ratio, {side} rows", "ratio in the search"]
     frame = pd.DataFrame(rows, columns=["card", *figures, "on the frontier"])
     for key in ("dropped", "added"):
-        frame[key] = [", ".join(labels[name] for name in getattr(each, key)) for _, each in _named(search)]
+        if any(names := [", ".join(labels[name] for name in getattr(each, key)) for _, each in _named(search)]):
+            frame[key] = names
     yield Table(frame, f"{heading}, at equal approval", formats=dict.fromkeys(figures, RATIO))
     yield Text(
         [f"{name}: {_as_yaml(each)}" for name, each in _named(search)[1:]],

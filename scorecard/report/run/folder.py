@@ -14,11 +14,9 @@ from scorecard.report.plots.drawing import Plot
 from scorecard.report.plots.renderer import save_plots
 from scorecard.report.record import versions
 from scorecard.report.run.bins_yaml import bins_yaml
-from scorecard.report.run.breakdowns import fairness_plots
 from scorecard.report.run.document import model_document
-from scorecard.report.run.plots import run_plots
+from scorecard.report.run.plots import evidence_plots, run_plots
 from scorecard.report.run.sections import run_sections
-from scorecard.report.run.selection import selection_plots
 from scorecard.report.run.summary import run_summary
 from scorecard.report.saved import save_document
 
@@ -44,7 +42,7 @@ def write_run(
     parts = list(labelled(run_sections(result, record, changed), labels_of(result.development.dataset)))
     sections = [part for part in parts if isinstance(part, Section)]
     save_document(model_document(result, sections, summary), folder)
-    write_workbook(parts, folder, lambda to: write_plots(to, selection_plots(result) | fairness_plots(result)))
+    write_workbook(parts, folder, lambda to: write_plots(to, evidence_plots(result)))
 
 
 def save_run(result: RunResult, folder: Path) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.result import RunResult
 from scorecard.metrics.ranking import precision_recall_curve_of, roc_curve_of
 from scorecard.report.calibration import calibration_plot
 from scorecard.report.labelling import labels_of
@@ -16,6 +17,8 @@ from scorecard.report.plots.drawing import Plot
 from scorecard.report.plots.features import characteristic_plot, iv_plot
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.run import tables
+from scorecard.report.run.breakdowns import fairness_plots
+from scorecard.report.run.selection import selection_plots
 
 
 def run_plots(run: HoldoutResult) -> dict[str, Plot]:
@@ -35,6 +38,11 @@ def run_plots(run: HoldoutResult) -> dict[str, Plot]:
     if run.periods:
         found["periods"] = period_plot(tables.periods(run))
     return found
+
+
+def evidence_plots(result: RunResult) -> dict[str, Plot]:
+    """Those that need more than the tested card, but no folds."""
+    return selection_plots(result) | fairness_plots(result)
 
 
 def _roc(sides: dict[str, Performance]) -> Plot:

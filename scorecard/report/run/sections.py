@@ -43,7 +43,6 @@ def run_sections(
 
     calibration = calibration_section(run.calibration, f"{run.judged[0].capitalize()} rows")
     yield from under(Topic.PERFORMANCE, performance_section(result), calibration)
-
     yield from under(Topic.PERFORMANCE, *benchmark_sections(run), *segment_sections(result))
 
     if run.periods:

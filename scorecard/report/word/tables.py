@@ -1,5 +1,6 @@
 """A table in a Word file. One that is too wide for the page is cut into parts, which repeat its first column."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,6 +19,7 @@ PAGE_POINTS = 482
 _LETTER_POINTS, _MARGIN_POINTS = 4.35, 8.5
 # Words longer than this may break, and text longer than this may take more than a few lines.
 _LONGEST_WORD, _LINES, _WIDEST_MINIMUM = 22, 2.2, 34
+_BREAK = re.compile(r"\s|(?<=[a-z]-)")
 _KEPT_WHOLE = 14
 # Text is set in a little, to stand clear of the numbers on its left.
 _INDENT_POINTS = 4
@@ -45,8 +47,8 @@ def _sized(column: Column) -> _Sized:
     texts = [
         shown_as(value, number_format) for value, number_format in zip(column.values, column.formats, strict=False)
     ]
-    words = [_letters(word) for text in texts for word in text.replace("-", "- ").split()]
-    words += [_letters(word) + 0.6 for word in column.heading.replace("-", "- ").split()]  # it is bold
+    words = [_letters(word) for text in texts for word in _BREAK.split(text)]
+    words += [_letters(word) + 0.6 for word in _BREAK.split(column.heading)]  # it is bold
     longest = max(map(_letters, texts), default=0)
     least = max(min(max(words, default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
     if not column.has_text:
