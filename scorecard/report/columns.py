@@ -121,11 +121,10 @@ def formatted(number: float, number_format: str) -> str:
     if number_format == P_VALUE and number < 0.0001:
         return "< 0.0001"
     digits = number_format.split(";")[-1]
-    sign = "+" if number_format.startswith("+") and number else ""
+    sign = "+" if number_format.startswith("+") and number else "z"
     thousands = "," if "," in digits else ""
     decimals = digits.partition(".")[2].count("0")
+    kind = "%" if digits.endswith("%") else "f"
     # Spreadsheets round the first 15 digits, with a half going up, and show no minus before a zero unless told to.
     with localcontext(rounding=ROUND_HALF_UP):
-        return format(
-            Decimal(f"{number:.15g}"), f"{sign or 'z'}{thousands}.{decimals}{'%' if digits.endswith('%') else 'f'}"
-        )
+        return format(Decimal(f"{number:.15g}"), f"{sign}{thousands}.{decimals}{kind}")

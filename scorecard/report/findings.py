@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -43,7 +44,7 @@ def findings_blocks(findings: Sequence[Finding], labels: Labels, *, every: bool 
 
 def findings_sections(findings: Sequence[Finding], labels: Labels) -> Iterator[Section]:
     if len(findings) > _MOST_IN_SUMMARY:
-        table = _table(findings[_MOST_IN_SUMMARY:], labels, "")
+        table = replace(_table(findings[_MOST_IN_SUMMARY:], labels, ""), prose=False, main=True)
         yield Section("Findings", "Further findings", f"The gravest {_MOST_IN_SUMMARY} are in the Summary.", [table])
 
 

@@ -57,7 +57,7 @@ def load_document(folder: Path) -> ModelDocument:
 
 
 def _shortened(section: Section) -> Section:
-    if section.topic not in (Topic.DATA, Topic.SELECTION):
+    if section.topic not in (Topic.SUMMARY, Topic.DATA, Topic.SELECTION):
         return section
     blocks: list[Block] = []
     for block in section.blocks:

@@ -4,6 +4,7 @@ import zipfile
 
 import docx
 import openpyxl
+import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
@@ -135,3 +136,12 @@ def test_a_folder_of_format_1_and_a_wrong_name_say_what_to_do(written, command, 
     assert old.exit_code == 2 and "release 0.1.0" in old.stderr and "scorecard run" in old.stderr
     wrong = command("document", written[0], "--out", tmp_path / "model.pdf")
     assert wrong.exit_code == 2 and ".docx" in wrong.stderr
+
+
+def test_long_tables_of_candidates_are_cut_and_say_so(command, config_for, tmp_path):
+    frame = loans(600).join(pd.DataFrame({f"flat_{number}": ["same"] * 600 for number in range(170)}))
+    assert command("run", config_for(frame)).exit_code == 0
+    assert command("document", tmp_path / "out", "--out", tmp_path / "model.docx").exit_code == 0
+    document = docx.Document(tmp_path / "model.docx")
+    assert max(len(table.rows) for table in document.tables) == 151
+    assert any("The sheet Selection has the rest" in paragraph.text for paragraph in document.paragraphs)
