@@ -19,7 +19,21 @@ def versions(*extras: str) -> dict[str, str]:
     return {"credit-scorecard": __version__, "python": platform.python_version(), **libraries}
 
 
+def _labels_joined(content: Mapping[str, Any]) -> dict[str, Any]:
+    """With a column's value labels on one line, since a line for each would bury the other settings."""
+    joined = dict(content)
+    for key, value in content.items():
+        if not isinstance(value, Mapping):
+            continue
+        if key == "labels" and value and all(isinstance(label, str) for label in value.values()):
+            joined[key] = "; ".join(f"{code} = {label}" for code, label in value.items())
+        else:
+            joined[key] = _labels_joined(value)
+    return joined
+
+
 def record_section(record: Mapping[str, Any]) -> Section:
-    rows = [(key, str(value).lower() if isinstance(value, bool) else value) for key, value in flattened(record).items()]
+    settings = flattened(_labels_joined(record))
+    rows = [(key, str(value).lower() if isinstance(value, bool) else value) for key, value in settings.items()]
     table = Table(pd.DataFrame(rows, columns=["item", "value"]), main=True)
     return Section("Run", "What was run", "The data, versions and settings behind this report.", [table], portrait=True)

@@ -32,8 +32,11 @@ def summary_section(result: RunResult, *, every_finding: bool = False) -> Sectio
         Table(figures, "Main figures", row_formats=[FIGURES[key][1] for key in _HEADLINE]),
     ]
     if result.gates:
-        rows = [(gate.name, gate.value, gate.limit, "passed" if gate.passed else "failed") for gate in result.gates]
-        gates = pd.DataFrame(rows, columns=["gate", "figure", "limit", "result"])
+        rows = [
+            (gate.name, gate.value, gate.limit, "passed" if gate.passed else "failed", gate.measure)
+            for gate in result.gates
+        ]
+        gates = pd.DataFrame(rows, columns=["gate", "figure", "limit", "result", "measure"])
         tones = {"result": {"passed": Tone.GOOD, "failed": Tone.BAD}}
         blocks.append(Table(gates, "Gates", formats={"limit": RATIO}, tones=tones))
     title = f"Credit scorecard for {result.data['name']}"

@@ -1,4 +1,4 @@
-"""A table in a Word file. One that is too wide for the page is cut into parts, which repeat its first column."""
+"""A table in a Word file. One that is too wide for the page is cut into parts, which repeat the names of its rows."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -18,9 +18,10 @@ PAGE_POINTS = 482
 # A little over the mean width of a letter in a cell, and a cell's margins.
 _LETTER_POINTS, _MARGIN_POINTS = 4.35, 8.5
 # Words longer than this may break, and text longer than this may take more than a few lines.
-_LONGEST_WORD, _LINES, _WIDEST_MINIMUM = 22, 2.2, 34
+_LONGEST_WORD, _LINES, _WIDEST_MINIMUM, _WIDEST = 22, 2.2, 34, 70
 _BREAK = re.compile(r"\s|(?<=[a-z]-)")
-_KEPT_WHOLE = 14
+# A table of this many rows stays on one page, and one of this many columns in one part.
+_KEPT_WHOLE, _NEVER_CUT = 14, 6
 # Text is set in a little, to stand clear of the numbers on its left.
 _INDENT_POINTS = 4
 _STRIPE, _RULE = "F1F4F9", "D9DDE3"
@@ -53,7 +54,7 @@ def _sized(column: Column) -> _Sized:
     least = max(min(max(words, default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
     if not column.has_text:
         least = max(least, longest)
-    most = max(least, longest, len(column.heading) / 2 + 2)
+    most = max(least, min(longest, _WIDEST), len(column.heading) / 2 + 2)
     margins = _MARGIN_POINTS + (_INDENT_POINTS if column.has_text else 0)
     return _Sized(column, texts, *(margins + _LETTER_POINTS * letters for letters in (least, most)))
 
@@ -65,18 +66,21 @@ def _letters(text: str) -> float:
 
 def _parts(columns: Sequence[_Sized]) -> list[list[_Sized]]:
     """As few as fit the page, and of about one width."""
+    if len(columns) <= _NEVER_CUT:
+        return [list(columns)]
     fewest = len(list(_packed(columns, PAGE_POINTS)))
     tries = (list(_packed(columns, width)) for width in (*range(PAGE_POINTS // 2, PAGE_POINTS, 10), PAGE_POINTS))
     return next(parts for parts in tries if len(parts) == fewest)
 
 
 def _packed(columns: Sequence[_Sized], width: float) -> Iterator[list[_Sized]]:
-    first, *rest = columns
-    part = [first]
-    for column in rest:
-        if len(part) > 1 and sum(each.least for each in (*part, column)) > width:
+    # Where names repeat, as a characteristic's does for its bins, it takes two columns to tell a row.
+    naming = 1 if len(set(columns[0].texts)) == len(columns[0].texts) else 2
+    part = list(columns[:naming])
+    for column in columns[naming:]:
+        if len(part) > naming and sum(each.least for each in (*part, column)) > width:
             yield part
-            part = [first]
+            part = list(columns[:naming])
         part.append(column)
     yield part
 
@@ -86,6 +90,9 @@ def _widths(columns: Sequence[_Sized]) -> list[float]:
     least, most = (sum(getattr(each, name) for each in columns) for name in ("least", "most"))
     if most <= PAGE_POINTS:
         return [each.most * min(PAGE_POINTS / most, 2) for each in columns]
+    if least > PAGE_POINTS:  # text can wrap, and numbers can't
+        squeeze = 1 - (least - PAGE_POINTS) / max(sum(each.least for each in columns if each.column.has_text), 1)
+        return [each.least * (max(squeeze, 0.5) if each.column.has_text else 1) for each in columns]
     share = (PAGE_POINTS - least) / max(most - least, 1)
     return [each.least + share * (each.most - each.least) for each in columns]
 
