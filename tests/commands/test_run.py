@@ -75,7 +75,8 @@ def test_german_summary(latest, summary_of):
 
 def test_german_plots(latest, summary_of):
     names = {path.stem for path in (latest / "plots").iterdir() if path.read_bytes().startswith(b"\x89PNG")}
-    assert names >= PLOTS and len(names - PLOTS) == len(summary_of(latest)["selected"])
+    expected = PLOTS | {"ratios_01_foreign_worker"}
+    assert names >= expected and len(names - expected) == len(summary_of(latest)["selected"])
 
 
 def test_german_workbook(latest, summary_of):
