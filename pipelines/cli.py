@@ -228,11 +228,12 @@ def document(run: Path, out: Path) -> None:
 )
 @click.option("--table", metavar="NAME", help="For SQL: the table to select from.")
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="The file to write. Test rows go beside it.")
-def export(model: Path, kind: str, dialect: str | None, table: str | None, out: Path) -> None:
+@click.option("--points", is_flag=True, help="For SQL: add a column points_NAME for each characteristic.")
+def export(model: Path, kind: str, dialect: str | None, table: str | None, out: Path, points: bool) -> None:
     """Write a saved model as SQL or PMML, with test rows."""
     from pipelines.export import export
 
-    say(f"Wrote {path}" for path in export(model, kind, dialect, table, out))
+    say(f"Wrote {path}" for path in export(model, kind, dialect, table, out, points=points))
 
 
 @cli.command(epilog=_example("scorecard compare configs/german.yaml --set compare.thorough=true"))

@@ -14,10 +14,10 @@ from scorecard.wording import shown
 FORMATS = ("sql", "pmml")
 
 
-def export(model: Path, format: str, dialect: str | None, table: str | None, out: Path) -> list[Path]:
+def export(model: Path, format: str, dialect: str | None, table: str | None, out: Path, *, points: bool) -> list[Path]:
     """Writes the export and its test rows, and returns their paths."""
     card = load(model)
-    code = _code(card, format, dialect, table)
+    code = _code(card, format, dialect, table, points=points)
     paths = [out, out.parent / f"{out.stem}.test-rows.csv"]
     for path in paths:
         check_output(path, model_file(model))
@@ -30,11 +30,16 @@ def export(model: Path, format: str, dialect: str | None, table: str | None, out
     return paths
 
 
-def _code(card: Card, format: str, dialect: str | None, table: str | None) -> str:
+def _code(card: Card, format: str, dialect: str | None, table: str | None, *, points: bool) -> str:
     if format not in FORMATS:
         raise ConfigError(f"{shown(format)} is not an export format. Use --format sql or --format pmml.")
     if format == "sql":
-        return to_sql(card, DEFAULT_DIALECT if dialect is None else dialect, DEFAULT_TABLE if table is None else table)
-    if dialect is not None or table is not None:
-        raise ConfigError("--dialect and --table are for SQL. Remove them, or use --format sql.")
+        return to_sql(
+            card,
+            DEFAULT_DIALECT if dialect is None else dialect,
+            DEFAULT_TABLE if table is None else table,
+            points=points,
+        )
+    if dialect is not None or table is not None or points:
+        raise ConfigError("--dialect, --table and --points are for SQL. Remove them, or use --format sql.")
     return to_pmml(card)

@@ -78,7 +78,7 @@ def open_scoring_input(card: Card, location: Path | Database, reading: ReadOptio
     codes: dict[str, list[object]] = {
         item.name: [*item.bins.special, *chain(*item.bins.groups)] for item in card.characteristics
     }
-    for column in (column for feature in card.derived for column in feature.inputs):
+    for column in (column for feature in card.steps for column in feature.inputs):
         codes[column.name] = [*codes.get(column.name, ()), *column.special]
     try:
         source = open_source(location, reading, card.columns, codes)

@@ -18,6 +18,17 @@ class Applicants(Frozen):
     """The factor on the rejects' odds that the points assume. It is 1 where no outcome was inferred."""
 
 
+class Eligible(Frozen):
+    """The training applicants whom no knock-out rule declines, at each of the baseline's scores.
+
+    `good` and `bad` are in the population's mix, and include the outcomes inferred for rejects.
+    """
+
+    weight: tuple[float, ...]
+    good: tuple[float, ...]
+    bad: tuple[float, ...]
+
+
 class Exclusion(RowTest):
     """A rule that kept rows out of development, with the `share` of the rows read that it took."""
 
@@ -55,6 +66,7 @@ class Baseline(Frozen):
     """The rule that picks the rejects, whose outcomes are not real."""
     breakdowns: tuple[Breakdown, ...] | None = None
     old_score: OldScore | None = None
+    eligible: Eligible | None = None
 
     @property
     def population(self) -> Floats:

@@ -15,9 +15,11 @@ from scorecard.card import file as card_file
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.column_labels import ColumnLabels
-from scorecard.card.policy import Costs, Policy
+from scorecard.card.grades import Grade, grade_ladder
+from scorecard.card.parent import Parent
+from scorecard.card.policy import Costs, KnockOut, Policy
 from scorecard.card.reasons import reason_baselines
-from scorecard.card.scale import Scale
+from scorecard.card.scale import Recalibration, Scale
 from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats
 from scorecard.errors import ConfigError
@@ -30,7 +32,8 @@ from scorecard.wording import suggestion
 class Card(Caching):
     """A fitted scorecard, from `fit`, `develop` or `load`.
 
-    A score is the sum of a row's points. A score at or above `cutoff` is approved.
+    A score is the sum of a row's points. A score at or above `cutoff` is approved, unless a rule of the
+    `policy` declines it.
 
     Attributes
     ----------
@@ -39,7 +42,9 @@ class Card(Caching):
     cutoff : int
         The lowest score that is approved.
     scale : Scale
-        How a score becomes a PD.
+        How a score becomes a PD, before any `calibration` by `scorecard revise`.
+    policy, grades
+        The refer band and knock-out rules, and the master scale, if the config gave them.
 
     Examples
     --------
@@ -58,6 +63,9 @@ class Card(Caching):
     labels: dict[str, ColumnLabels] = {}  # noqa: RUF012
     derived: tuple[Derived, ...] = ()
     policy: Policy | None = None
+    grades: tuple[Grade, ...] | None = None
+    calibration: Recalibration | None = None
+    parent: Parent | None = None
 
     def __hash__(self) -> int:
         return hash((self.characteristics, self.cutoff))
@@ -69,15 +77,37 @@ class Card(Caching):
     @property
     def columns(self) -> list[str]:
         """The raw columns that scoring reads."""
-        return list(dict.fromkeys(column for item in self.characteristics for column in item.inputs))
+        items = (*self.characteristics, *self._rule_characteristics())
+        return list(dict.fromkeys(column for item in items for column in item.inputs))
+
+    @property
+    def pd_scale(self) -> Scale:
+        """The scale that PDs and grades are read from."""
+        return self.calibration.applied_to(self.scale) if self.calibration else self.scale
+
+    @property
+    def knock_outs(self) -> tuple[KnockOut, ...]:
+        return (self.policy and self.policy.rules) or ()
+
+    @property
+    def steps(self) -> tuple[Derived, ...]:
+        """All that scoring works out from the columns: the derived features, then the knock-out rules."""
+        return (*self.derived, *(rule.feature for rule in self.knock_outs))
+
+    def _rule_characteristics(self) -> list[Characteristic]:
+        return [
+            rule.characteristic(tuple(column.name for column in raw_inputs(self.steps, rule.feature.name)))
+            for rule in self.knock_outs
+        ]
 
     def with_derived(self, derived: Sequence[Derived]) -> "Card":
-        """The card with those of these derived features that its characteristics need."""
+        """The card with those of these derived features that its characteristics and rules need."""
         items = tuple(
             item.model_copy(update={"made_from": tuple(column.name for column in raw_inputs(derived, item.name))})
             for item in self.characteristics
         )
-        return self.model_copy(update={"characteristics": items, "derived": needed(derived, self.features)})
+        read = [*self.features, *(name for rule in self.knock_outs for name in rule.by_name)]
+        return self.model_copy(update={"characteristics": items, "derived": needed(derived, read)})
 
     def label(self, name: str) -> str:
         """What people call a column or a derived feature: its label, or else its name."""
@@ -105,7 +135,16 @@ class Card(Caching):
     @cached_property
     def scorer(self) -> Scorer:
         items = [item.model_copy(update={"reason": self.reason(item)}) for item in self.characteristics]
-        return Scorer(items, self.reason_baselines, self.scale, self.cutoff, self.reading, self.derived)
+        return Scorer(
+            items,
+            self.reason_baselines,
+            self.pd_scale,
+            (self.policy or Policy()).decisions(self.cutoff),
+            self.reading,
+            self.steps,
+            self._rule_characteristics(),
+            grade_ladder(self.grades, self.pd_scale) if self.grades else None,
+        )
 
     def table(self) -> pd.DataFrame:
         """List every bin, with its points and its training counts.
@@ -137,12 +176,12 @@ class Card(Caching):
         frame : DataFrame
             A column for each characteristic, or for each input of a derived one. Other columns are ignored.
         reasons : bool
-            Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
+            Whether to add reason_1 to reason_4: any knock-out rules, then the largest shortfalls in points.
 
         Returns
         -------
         DataFrame
-            score, pd, decision and flags, on the frame's index. A row with an invalid value has only flags.
+            score, pd, decision, any grade, and flags, on the frame's index. A row with an invalid value has only flags.
 
         Examples
         --------
@@ -159,7 +198,7 @@ class Card(Caching):
         applicant : dict
             A value for each of `columns`. An absent one is taken as missing, and flagged.
         reasons : bool
-            Whether to add reason_1 to reason_4: the characteristics furthest below their average points.
+            Whether to add reason_1 to reason_4: any knock-out rules, then the largest shortfalls in points.
 
         Returns
         -------

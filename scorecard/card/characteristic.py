@@ -58,12 +58,14 @@ class Characteristic(Caching):
     statistics: Statistics | None = None
     overrides: tuple[Override | None, ...] | None = None
     """For each bin, the analyst's choice of its points. None if there is none at all."""
+    reasons: tuple[str | None, ...] | None = None
+    """For each bin, a wording that replaces `reason`. None if there is none at all."""
     made_from: tuple[str, ...] = ()
     """The raw columns behind a derived feature."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        by_bin = (self.points, self.good, self.bad, self.log_odds, self.std_errors, self.overrides)
+        by_bin = (self.points, self.good, self.bad, self.log_odds, self.std_errors, self.overrides, self.reasons)
         if any(values is not None and len(values) != self.bins.size for values in by_bin):
             raise ValueError(
                 f"{self.name} must have points, counts and any estimates for each of its {self.bins.size} bins"
@@ -87,6 +89,15 @@ class Characteristic(Caching):
     @property
     def counts(self) -> Floats:
         return np.column_stack([self.good, self.bad])
+
+    def wording(self, code: int) -> str:
+        """The reason that this bin gives."""
+        return (self.reasons and self.reasons[code]) or self.reason
+
+    @property
+    def possible_points(self) -> tuple[int, ...]:
+        """No number reaches the unseen bin, which is the last."""
+        return self.points[: self.bins.unseen] if self.bins.kind == "numeric" else self.points
 
     @property
     def neutral(self) -> int:

@@ -1,4 +1,4 @@
-"""The points, reasons and flags that follow from a row's codes."""
+"""The points and flags that follow from a row's codes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ import pandas as pd
 from scorecard.card.characteristic import Characteristic
 from scorecard.columns import Ints, Mask
 
-NO_REASON = -1
 NOT_A_NUMBER, OUT_OF_RANGE = "not a number", "out of range"
 _DERIVED_FAULTS = ("an input can't be read", "it or an input is out of range")
 _UNSEEN = {
@@ -34,30 +33,16 @@ class PointsTable:
     """A table of what each code of a characteristic brings: its bins, then `not_a_number` and `out_of_range`."""
 
     points: Ints
-    shortfall: Ints
-    """Millionths of a point below the baseline, or 0."""
     flags: list[str]
     flagged: Mask
 
     @classmethod
-    def of(cls, item: Characteristic, baseline: float) -> Self:
+    def of(cls, item: Characteristic, *, is_rule: bool = False) -> Self:
         points = np.array([*item.points, item.neutral, item.neutral], np.int32)
         faults = _DERIVED_FAULTS if item.made_from else (NOT_A_NUMBER, OUT_OF_RANGE)
-        flags = [f"{item.name}: {note}" if note else "" for note in (*_bin_flags(item), *faults)]
-        shortfall = np.rint(np.maximum(baseline - points, 0) * 1e6).astype(np.int64)
-        return cls(points, shortfall, flags, np.array([bool(flag) for flag in flags]))
-
-
-def ranked_reasons(tables: Sequence[PointsTable], codes: Sequence[Ints], ranks: int) -> list[Ints]:
-    """For each rank, the characteristic that falls furthest below its baseline, or NO_REASON. Ties go by card order."""
-    count = len(tables)
-    best = [np.zeros(len(codes[0]), np.int64) for _ in range(ranks)]
-    for number, (table, code) in enumerate(zip(tables, codes, strict=True)):
-        # One whole number orders by shortfall and then by place in the card, and the place can be read back from it.
-        key = np.where(table.shortfall > 0, table.shortfall * count + (count - 1 - number), 0).take(code)
-        for rank, held in enumerate(best):
-            best[rank], key = np.maximum(held, key), np.minimum(held, key)
-    return [np.where(key > 0, count - 1 - key % count, NO_REASON) for key in best]
+        notes = [""] * item.bins.size if is_rule else _bin_flags(item)
+        flags = [f"{item.name}: {note}" if note else "" for note in (*notes, *faults)]
+        return cls(points, flags, np.array([bool(flag) for flag in flags]))
 
 
 def combined_flags(tables: Sequence[PointsTable], codes: Sequence[Ints]) -> tuple[list[str], Ints]:

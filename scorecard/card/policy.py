@@ -1,9 +1,18 @@
 """How a score becomes a decision."""
 
-from functools import cached_property
+from typing import NamedTuple
 
-from scorecard.expressions.expression import Derived, RowTest
+import numpy as np
+
+from scorecard.binning.bins import Bins
+from scorecard.card.characteristic import Characteristic
+from scorecard.columns import Ints
+from scorecard.expressions.expression import RowTest, RuleFeature, rule_feature_name
 from scorecard.options import Frozen
+
+APPROVE, REFER, DECLINE = "approve", "refer", "decline"
+_RULE_BINS = Bins(kind="numeric", cuts=[1])
+RULE_HOLDS = _RULE_BINS.ordinary.start + 1
 
 
 class Costs(Frozen):
@@ -19,10 +28,17 @@ class KnockOut(RowTest):
     name: str
     reason: str
 
-    @cached_property
-    def feature(self) -> Derived:
-        """The rule as a derived feature that is 1 where it holds, which scoring and every export can work out."""
-        return Derived(name=f"rule {self.name}", expression=self.expression, inputs=self.inputs)
+    @property
+    def feature(self) -> RuleFeature:
+        return RuleFeature(name=rule_feature_name(self.name), expression=self.expression, inputs=self.inputs)
+
+    def characteristic(self, columns: tuple[str, ...]) -> Characteristic:
+        """The rule as a characteristic with no points, so that scoring and exports treat its `columns` as any other."""
+        none = (0,) * _RULE_BINS.size
+        name = rule_feature_name(self.name)
+        return Characteristic(
+            name=name, reason=self.reason, bins=_RULE_BINS, points=none, good=none, bad=none, made_from=columns
+        )
 
 
 class Policy(Frozen):
@@ -33,3 +49,32 @@ class Policy(Frozen):
     bad_rate: float | None = None
     refer: int | None = None
     rules: tuple[KnockOut, ...] | None = None
+
+    def decisions(self, cutoff: int) -> "Ladder":
+        """The decision at each score, where no rule holds."""
+        referred = [(cutoff - self.refer, REFER)] if self.refer else []
+        return Ladder([(cutoff, APPROVE), *referred], DECLINE)
+
+
+class Ladder(NamedTuple):
+    """A name for every score: that of the first of the `steps` whose lowest score it reaches, or else `otherwise`."""
+
+    steps: list[tuple[int, str]]
+    otherwise: str
+
+    @property
+    def names(self) -> list[str]:
+        return [*(name for _, name in self.steps), self.otherwise]
+
+    def places(self, scores: Ints) -> Ints:
+        """Each score's place in `names`."""
+        places = np.zeros(len(scores), np.int16)
+        for lowest, _ in self.steps:
+            places += scores < lowest
+        return places
+
+    def name(self, score: int) -> str:
+        for lowest, name in self.steps:
+            if score >= lowest:
+                return name
+        return self.otherwise

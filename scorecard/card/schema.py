@@ -10,8 +10,10 @@ from scorecard.binning.rules import COMPARISONS, Condition, Rule
 from scorecard.card.baseline import Baseline
 from scorecard.card.characteristic import Characteristic, Override, Statistics
 from scorecard.card.column_labels import ColumnLabels
+from scorecard.card.grades import Grade
+from scorecard.card.parent import Parent
 from scorecard.card.policy import Costs, Policy
-from scorecard.card.scale import Scale
+from scorecard.card.scale import Recalibration, Scale
 from scorecard.expressions.expression import Derived, raw_inputs
 from scorecard.options import Frozen, Kind, Method, ReadOptions, Target
 
@@ -48,6 +50,7 @@ class BinRecord(Frozen):
     log_odds: float | None = None
     std_error: float | None = None
     override: Override | None = None
+    reason: str | None = None
 
 
 class CharacteristicRecord(Frozen):
@@ -75,6 +78,7 @@ class CharacteristicRecord(Frozen):
                 log_odds=item.log_odds[code] if item.log_odds else None,
                 std_error=item.std_errors[code] if item.std_errors else None,
                 override=item.overrides[code] if item.overrides else None,
+                reason=item.reasons[code] if item.reasons else None,
             )
             for code, (label, role) in enumerate(zip(item.bins.labels, item.bins.roles, strict=True))
         ]
@@ -92,7 +96,7 @@ class CharacteristicRecord(Frozen):
     def characteristic(self) -> Characteristic:
         """Raises ValueError unless the result has exactly the inputs, rules and bins that the file states."""
         limits = {rule.when: rule.value for rule in self.rules if rule.bin == "no score"}
-        overrides = [each.override for each in self.bins]
+        overrides, reasons = [each.override for each in self.bins], [each.reason for each in self.bins]
         item = Characteristic(
             name=self.name,
             reason=self.reason,
@@ -103,6 +107,7 @@ class CharacteristicRecord(Frozen):
             log_odds=[each.log_odds for each in self.bins if each.log_odds is not None] or None,
             std_errors=[each.std_error for each in self.bins if each.std_error is not None] or None,
             overrides=overrides if any(overrides) else None,
+            reasons=reasons if any(reasons) else None,
             trend=self.trend,
             min=limits.get("below"),
             max=limits.get("above"),
@@ -146,6 +151,9 @@ class CardRecord(Frozen):
     labels: dict[str, ColumnLabels] | None = None
     derived: tuple[Derived, ...] | None = None
     policy: Policy | None = None
+    grades: tuple[Grade, ...] | None = None
+    calibration: Recalibration | None = None
+    parent: Parent | None = None
 
     def card_fields(self) -> dict[str, Any]:
         """Raises ValueError if a rule or an expression can't be used as it is written."""
@@ -156,4 +164,6 @@ class CardRecord(Frozen):
             made_from = tuple(column.name for column in raw_inputs(derived, item.name))
             if item.made_from != made_from or kinds.get(item.name, item.bins.kind) != item.bins.kind:
                 raise ValueError(f"the inputs or rules of {item.name}")
+        for rule in (self.policy and self.policy.rules) or ():
+            rule.tree  # noqa: B018
         return {name: value for name, value in self if value is not None} | {"characteristics": items}

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,9 @@ import pyarrow as pa
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.coding import bin_codes
 from scorecard.card.deriving import Deriver, Worked
-from scorecard.card.points_table import NO_REASON, PointsTable, combined_flags, ranked_reasons
+from scorecard.card.points_table import PointsTable, combined_flags
+from scorecard.card.policy import DECLINE, RULE_HOLDS, Ladder
+from scorecard.card.reasons import REASONS, Reasons
 from scorecard.card.scale import Scale, default_probability
 from scorecard.columns import Column, Ints, Mask, Text
 from scorecard.data.parsing.arrow import from_cells
@@ -29,17 +32,15 @@ from scorecard.labels import category_label, name_key
 from scorecard.options import ReadOptions
 from scorecard.wording import listed, shown
 
-REASONS = ("reason_1", "reason_2", "reason_3", "reason_4")
-APPROVE, DECLINE = "approve", "decline"
-
 
 @dataclass(frozen=True)
 class Coded:
-    """A batch's codes for each characteristic, and what its numbers said about the decimal mark."""
+    """A batch's codes for each characteristic and knock-out rule, and what its numbers said about the decimal mark."""
 
     codes: list[Ints]
     decimal_hints: dict[str, DecimalHints]
     worked: Worked
+    rules: list[Ints]
 
 
 class Scorer:
@@ -50,13 +51,19 @@ class Scorer:
         items: Sequence[Characteristic],
         averages: Sequence[float],
         scale: Scale,
-        cutoff: int,
+        decisions: Ladder,
         reading: ReadOptions,
         derived: Sequence[Derived] = (),
+        rules: Sequence[Characteristic] = (),
+        grades: Ladder | None = None,
     ) -> None:
-        self.items, self.scale, self.cutoff, self.reading = items, scale, cutoff, reading
-        self.tables = [PointsTable.of(item, average) for item, average in zip(items, averages, strict=True)]
-        self.names = list(dict.fromkeys(column for item in items for column in item.inputs))
+        self.items, self.scale, self.reading = items, scale, reading
+        self.decisions, self.rules, self.grades = decisions, rules, grades
+        self.tables = [PointsTable.of(item) for item in items]
+        self.items_and_rules = [*items, *rules]
+        self._all_tables = [*self.tables, *(PointsTable.of(rule, is_rule=True) for rule in rules)]
+        self.reasons = Reasons(items, averages, rules)
+        self.names = list(dict.fromkeys(column for item in self.items_and_rules for column in item.inputs))
         self.deriver = Deriver(derived)
         self.numeric = [item.name for item in items if item.bins.kind == "numeric"]
         self.number_format = NumberFormat.for_scoring(reading, reading.decimal)
@@ -66,6 +73,15 @@ class Scorer:
     def code_parsed(self, column: Callable[[str], Column]) -> list[Ints]:
         """The codes of rows that are already parsed and valid."""
         return [item.bins.codes(column(item.name)) for item in self.items]
+
+    def rules_parsed(self, column: Callable[[str], Column]) -> list[Ints]:
+        """The same for each knock-out rule."""
+        return [rule.bins.codes(column(rule.name)) for rule in self.rules]
+
+    @staticmethod
+    def knocked_out(rules: Sequence[Ints]) -> Mask | None:
+        """The rows for which any rule holds. None if there are no rules."""
+        return np.logical_or.reduce([codes == RULE_HOLDS for codes in rules]) if rules else None
 
     def add_up(self, codes: Sequence[Ints]) -> Ints:
         score = np.zeros(len(codes[0]), np.int32)
@@ -82,7 +98,7 @@ class Scorer:
             else:
                 own, hints[item.name] = _code(item, batch.column(item.name), number_format)
                 codes.append(own)
-        return Coded(codes, hints, worked)
+        return Coded(codes, hints, worked, [self._code_derived(rule, worked) for rule in self.rules])
 
     def _code_derived(self, item: Characteristic, worked: Worked) -> Ints:
         values = worked.columns[item.name]
@@ -93,31 +109,34 @@ class Scorer:
                     codes[faults[column.name]] = code
         return codes
 
-    def unscored(self, codes: Sequence[Ints]) -> Mask:
-        return np.logical_or.reduce(
-            [code >= item.bins.not_a_number for item, code in zip(self.items, codes, strict=True)]
-        )
+    def unscored(self, codes: Sequence[Ints], rules: Sequence[Ints] = ()) -> Mask:
+        pairs = zip(self.items_and_rules if rules else self.items, [*codes, *rules], strict=True)
+        return np.logical_or.reduce([code >= item.bins.not_a_number for item, code in pairs])
 
-    def results(self, codes: Sequence[Ints], *, reasons: bool) -> pa.Table:
-        score, unscored = self.add_up(codes), self.unscored(codes)
+    def results(self, codes: Sequence[Ints], rules: Sequence[Ints], *, reasons: bool) -> pa.Table:
+        score, unscored = self.add_up(codes), self.unscored(codes, rules)
         mask = unscored if unscored.any() else None
+        decisions = self.decisions.places(score)
+        if rules:
+            decisions[self.knocked_out(rules)] = self.decisions.names.index(DECLINE)
         columns = {
             "score": pa.array(score.astype(np.int64), mask=mask),
             "pd": pa.array(default_probability(self.scale, score), mask=mask),
-            "decision": _texts([DECLINE, APPROVE], (score >= self.cutoff).view(np.int8), mask),
+            "decision": _texts(self.decisions.names, decisions, mask),
         }
+        if self.grades:
+            columns["grade"] = _texts(self.grades.names, self.grades.places(score), mask)
         if reasons:
-            wordings = [item.reason for item in self.items]
-            for name, index in zip(REASONS, ranked_reasons(self.tables, codes, len(REASONS)), strict=True):
-                columns[name] = _texts(wordings, index, unscored | (index == NO_REASON))
-        return pa.table(columns | {"flags": _texts(*combined_flags(self.tables, codes), mask=None)})
+            for name, priority in zip(REASONS, self.reasons.ranked([*codes, *rules]), strict=True):
+                columns[name] = _texts(self.reasons.wordings, priority, unscored | (priority == 0))
+        return pa.table(columns | {"flags": _texts(*combined_flags(self._all_tables, [*codes, *rules]), mask=None)})
 
     def score_frame(self, frame: Any, *, reasons: bool) -> pd.DataFrame:
         batches = ScoringInput.of(FrameSource(frame), self.reading, self.names).source.batches(self.names)
         scored = list(LocalEngine().run(partial(self._score_batch, reasons=reasons), batches))
         self._warn_of_doubt(sum((decimal_hints for _, decimal_hints in scored), DecimalHints()))
         tables = [table for table, _ in scored]
-        table = pa.concat_tables(tables or [self.results([np.empty(0, int)] * len(self.items), reasons=reasons)])
+        table = pa.concat_tables(tables or [self._no_results(reasons=reasons)])
         scores = table.to_pandas(types_mapper={pa.int64(): pd.Int64Dtype()}.get)
         return scores.set_axis(frame.index) if isinstance(frame, pd.DataFrame) else scores
 
@@ -130,24 +149,31 @@ class Scorer:
         else:
             codes = [self._code_one(item, applicant[item.name]) for item in self.items]
         score, flags, scored = 0, [f"{name}: absent, taken as missing" for name in absent], True
-        for item, table, code in zip(self.items, self.tables, codes, strict=True):
+        for item, table, code in zip(self.items_and_rules, self._all_tables, codes, strict=True):
             score += table.points.item(code)
             if flag := table.flags[code]:
                 flags.append(flag)
                 scored &= code < item.bins.not_a_number
         result: dict[str, Any] = {"score": None, "pd": None, "decision": None}
         if scored:
-            decision = APPROVE if score >= self.cutoff else DECLINE
+            knocked_out = self.rules and RULE_HOLDS in codes[len(self.items) :]
+            decision = DECLINE if knocked_out else self.decisions.name(score)
             result = {"score": score, "pd": float(default_probability(self.scale, score)), "decision": decision}
+        if self.grades:
+            result["grade"] = self.grades.name(score) if scored else None
         if reasons:
-            ranked = ranked_reasons(self.tables, [np.array([code]) for code in codes], len(REASONS))
-            for name, (index,) in zip(REASONS, ranked, strict=True):
-                result[name] = self.items[index].reason if scored and index != NO_REASON else None
+            result.update(zip_longest(REASONS, self.reasons.of_one(codes) if scored else ()))
         return result | {"flags": "; ".join(flags)}
 
     def _score_batch(self, batch: Batch, reasons: bool) -> tuple[pa.Table, DecimalHints]:
         coded = self.code(batch, self.number_format)
-        return self.results(coded.codes, reasons=reasons), sum(coded.decimal_hints.values(), DecimalHints())
+        return self.results(coded.codes, coded.rules, reasons=reasons), sum(
+            coded.decimal_hints.values(), DecimalHints()
+        )
+
+    def _no_results(self, *, reasons: bool) -> pa.Table:
+        none = np.empty(0, int)
+        return self.results([none] * len(self.items), [none] * len(self.rules), reasons=reasons)
 
     def _warn_of_doubt(self, decimal_hints: DecimalHints) -> None:
         """Where `apply` would refuse the file. Here no row may cost another its score."""
@@ -172,7 +198,7 @@ class Scorer:
     def _codes_with_derived(self, applicant: Mapping[str, Any]) -> list[int]:
         row, unreadable, outside = self.deriver.work_one(applicant, self.number_format, self._warn_of_doubt)
         codes = []
-        for item in self.items:
+        for item in self.items_and_rules:
             if not item.made_from:
                 codes.append(self._code_one(item, applicant[item.name]))
             elif unreadable and not unreadable.isdisjoint(item.made_from):

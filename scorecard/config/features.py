@@ -66,6 +66,7 @@ class Feature(Frozen):
     frozen: bool = False
     why: str | None = None
     reason: str | None = None
+    reasons: dict[Annotated[str, BeforeValidator(category_label)], Label] = {}
     exclude: Note = None
     accept: Note = None
 
@@ -124,13 +125,19 @@ class Feature(Frozen):
 
     @model_validator(mode="after")
     def _check_points(self) -> Self:
-        """Bins that are found afresh on each run could move from under the points."""
+        """Bins that are found afresh on each run could move from under the points, or the wording."""
         fixed = {*self.special, *(level for group in self.groups or () for level in group)}
         for value in self.points:
             if value not in fixed and self.cuts is None:
                 raise ValueError(
                     f"points has {value}, whose bin is not fixed. List it under special or groups, give cuts, or "
                     "include a run's bins.yaml. For no value, use the setting missing"
+                )
+        for value in self.reasons:
+            if value not in (*fixed, "missing") and self.cuts is None:
+                raise ValueError(
+                    f"reasons has {value}, whose bin is not fixed. List it under special or groups, give cuts, or "
+                    "include a run's bins.yaml"
                 )
         for key, value in self.named_values:
             if self.values is not None and self.type != "numeric" and value not in (*self.values, *self.special):

@@ -15,7 +15,7 @@ from scorecard.data.parsing.numbers import NumberFormat, Numbers, parse_numbers
 from scorecard.data.schema import as_number
 from scorecard.data.sources.base import Batch, Source
 from scorecard.errors import ConfigError, DataError
-from scorecard.expressions.expression import Derived, Expression, RowTest, columns_of
+from scorecard.expressions.expression import Derived, Expression, RowTest, RuleFeature, columns_of, rule_feature_name
 from scorecard.expressions.tree import Input, InputKind
 from scorecard.labels import name_key
 from scorecard.wording import suggestion
@@ -36,6 +36,8 @@ class Formulas:
     exclusions: dict[str, RowTest] = field(default_factory=dict)
     rejects: RowTest | None = None
     problem: str = ""
+    knock_outs: tuple[str, ...] = ()
+    """Those of `derived` that are the policy's rules, and so no candidates."""
 
     @classmethod
     def of(cls, settings: Settings, inputs: Mapping[str, Input], empty: set[str], mixed: set[str]) -> "Formulas":
@@ -66,9 +68,12 @@ class Formulas:
                 name: fitted(RowTest, text, f"exclusions.{name}") for name, text in settings.exclusions.items()
             }
             rejects = fitted(RowTest, settings.rejects.where, "rejects.where") if settings.rejects else None
+            knock_outs = {rule_feature_name(name): rule.where for name, rule in settings.policy.rules.items()}
+            for name, text in knock_outs.items():
+                derived[name] = fitted(RuleFeature, text, name, name=name)
         except ConfigError as error:
             return cls(dict(inputs), problem=str(error))
-        return cls(dict(inputs), derived, exclusions, rejects)
+        return cls(dict(inputs), derived, exclusions, rejects, knock_outs=tuple(knock_outs))
 
 
 class Calculation:
@@ -123,7 +128,7 @@ def input_names(source: Source, settings: Settings) -> list[str]:
     for setting, text in _expressions(settings):
         for column in columns_of(text, setting):
             key = name_key(column)
-            if setting.startswith("derived.") and key == name_key(settings.target.column):
+            if setting.startswith(("derived.", "policy.")) and key == name_key(settings.target.column):
                 raise ConfigError(f"{setting} is made from the target, {column}, so it would give the outcome away.")
             if column in source:
                 found.append(spelled[key])
@@ -141,6 +146,8 @@ def read_by_rules(settings: Settings) -> set[str]:
     """The `name_key` of each column that decides which rows are used, directly or through a derived feature."""
     keys: set[str] = set()
     for setting, text in reversed(list(_expressions(settings))):
+        if setting.startswith("policy."):
+            continue
         if not setting.startswith("derived.") or name_key(setting.removeprefix("derived.")) in keys:
             keys.update(map(name_key, columns_of(text, setting)))
     return keys
@@ -151,3 +158,4 @@ def _expressions(settings: Settings) -> Iterator[tuple[str, str]]:
     yield from ((f"exclusions.{name}", text) for name, text in settings.exclusions.items())
     if settings.rejects:
         yield "rejects.where", settings.rejects.where
+    yield from ((rule_feature_name(name), rule.where) for name, rule in settings.policy.rules.items())

@@ -107,6 +107,7 @@ def load_dataset(source: Source, settings: Settings, engine: Engine, earlier: Ea
     pa.default_memory_pool().release_unused()  # the text is gone, and numpy can't reuse Arrow's memory
     made = tuple(used.formulas.derived.values())
     table = Table(engine, held[0], found.loans.sizes, kinds, derived=made, ignored_inputs=used.ignored_inputs)
+    table = replace(table, knock_outs=used.formulas.knock_outs)
     table, split_keys, copies = _draw_split_keys(table, found.loans, settings.seed)
     if found.waterfall.rejects.rows:
         rejects = Table(engine, held[1], found.rejects.sizes, kinds)

@@ -59,7 +59,7 @@ class ParsePlan:
     @property
     def derived_kinds(self) -> dict[str, Kind]:
         """Of the derived features that are candidates. One under `data.ignore` is only a step toward others."""
-        ignored = set(map(name_key, self.settings.never_candidates))
+        ignored = set(map(name_key, (*self.settings.never_candidates, *self.formulas.knock_outs)))
         return {name: each.kind for name, each in self.formulas.derived.items() if name_key(name) not in ignored}
 
     @property

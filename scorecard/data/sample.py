@@ -79,9 +79,10 @@ def in_memory(table: Table, features: Sequence[str], others: Sequence[str]) -> T
     kinds = {name: table.kinds[name] for name in features}
     if table.engine.in_memory:
         return replace(table, kinds=kinds, ignored_inputs={})
-    rows = sample(table, [*features, *others], len(table))
+    rows = sample(table, [*features, *others, *table.knock_outs], len(table))
     draw = np.concatenate(list(table.each(attrgetter("draw"))))
-    return Table(LocalEngine(), [replace(rows, draw=draw)], [len(table)], kinds)
+    chunks = [replace(rows, draw=draw)]
+    return Table(LocalEngine(), chunks, [len(table)], kinds, derived=table.derived, knock_outs=table.knock_outs)
 
 
 def _pick(chunk: Chunk, names: Sequence[str], rate: float) -> tuple[dict[str, Column], Mask, Floats | None]:

@@ -263,7 +263,7 @@ class _Reader:
     def read_derived(self) -> None:
         """They have no part in the split, so adding one moves no row to the other side."""
         calculation = self.plan.calculation(self.batch)
-        for name in self.plan.derived_kinds:
+        for name in (*self.plan.derived_kinds, *self.plan.formulas.knock_outs):
             self._add_feature(name, calculation.derive(name), np.empty(0, int))
         if self.keep:
             self.kept |= {name: self.plan.parse(self.batch, name) for name in self.plan.ignored_inputs}

@@ -64,6 +64,8 @@ class Table:
     """How the derived features among the candidates are made. Chunks read them by name, like any other."""
     ignored_inputs: dict[str, Kind] = field(default_factory=dict)
     """The columns under `data.ignore` that those are made from. Chunks read them, so that they can be screened."""
+    knock_outs: tuple[str, ...] = ()
+    """Those of `derived` that are the policy's rules."""
 
     def __len__(self) -> int:
         return sum(self.sizes)

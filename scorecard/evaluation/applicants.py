@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 import pyarrow.compute as pc
 
-from scorecard.card.scorer import APPROVE, Scorer
+from scorecard.card.policy import APPROVE
+from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats, Ints, Mask
 from scorecard.data.table import Chunk
 
@@ -24,19 +25,20 @@ class Applicants:
     weight: Floats
 
     @classmethod
-    def of(cls, scorer: Scorer, codes: list[Ints], bad: Mask, known: Mask, weight: Floats | None) -> Self:
+    def of(cls, scorer: Scorer, codes: list[Ints], rules: list[Ints], bad: Mask, known: Mask, weight: Floats | None) -> Self:
         """Approved is the card's own decision, so a referral is no approval."""
-        decision = scorer.results(codes, reasons=False)["decision"]
+        decision = scorer.results(codes, rules, reasons=False)["decision"]
         approved = pc.equal(decision, APPROVE).fill_null(False).to_numpy()
         weights = np.ones(len(bad)) if weight is None else weight
-        scored = ~scorer.unscored(codes) & (weights > 0)
+        scored = ~scorer.unscored(codes, rules) & (weights > 0)
         return cls(np.array(codes), scorer.add_up(codes), scored, approved, bad & known, known, weights)
 
     @classmethod
     def of_chunk(cls, scorer: Scorer, chunk: Chunk, *, known: bool, bad_factor: float) -> Self:
         """Loans or rejects of development, weighted to the population's mix of classes."""
         weight = chunk.weights() * np.where(chunk.bad, bad_factor, 1)
-        return cls.of(scorer, scorer.code_parsed(chunk.column), chunk.bad, np.full(len(chunk), known), weight)
+        codes, rules = scorer.code_parsed(chunk.column), scorer.rules_parsed(chunk.column)
+        return cls.of(scorer, codes, rules, chunk.bad, np.full(len(chunk), known), weight)
 
 
 def approved_at_rate(score: Floats | Ints, weight: Floats, rate: float) -> Floats:

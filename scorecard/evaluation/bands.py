@@ -64,7 +64,7 @@ class Calibration:
 def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calibration:
     """Predicted against observed bad rate in each band that has rows."""
     bands, scores = ScoreBands.of(card), counts.scores
-    pds = default_probability(card.scale, scores)
+    pds = default_probability(card.pd_scale, scores)
     rows = bands.add_up(scores, counts.weight.sum(axis=1))
     used = rows > 0
     bads, expected, variance = (
@@ -90,7 +90,7 @@ def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calib
 
 def mean_pd_test(card: Card, counts: ScoreCounts) -> tuple[float, float, float]:
     """The mean PD, the bad rate, and the two-sided p-value of Jeffreys' test that they agree."""
-    pds, rows = default_probability(card.scale, counts.scores), counts.weight.sum()
+    pds, rows = default_probability(card.pd_scale, counts.scores), counts.weight.sum()
     predicted, observed = counts.weight.sum(axis=1) @ pds / rows, counts.weight[:, woe.BAD].sum() / rows
     worth = rows * _residuals(counts.weight, pds).sum() / _residuals(counts.squares, pds).sum()
     one_sided = float(jeffreys(worth, worth * observed, predicted))

@@ -34,7 +34,7 @@ class BinAndScoreCounts:
     weight: float
     squares: float
     unscored: Ints
-    """For each characteristic, the rows whose value can't be scored."""
+    """For each characteristic and knock-out rule, the rows whose value can't be scored."""
     rare: Floats
     """For each characteristic, the goods and bads whose level is unseen, and rare enough to be part of a long tail."""
     scores_with_tail: ScoreCounts
@@ -58,11 +58,14 @@ class Observed:
     weight: Floats | None
     rare: dict[int, Mask] = field(default_factory=dict)
     """The rows with a rare unseen level, by the characteristic's place in the card."""
+    rules: list[Ints] = field(default_factory=list)
+    """The codes of the knock-out rules."""
 
     def take(self, rows: Ints | Mask) -> "Observed":
         weight = None if self.weight is None else self.weight[rows]
         rare = {place: mask[rows] for place, mask in self.rare.items()}
-        return Observed([codes[rows] for codes in self.codes], self.bad[rows], self.known[rows], weight, rare)
+        codes, rules = ([each[rows] for each in part] for part in (self.codes, self.rules))
+        return Observed(codes, self.bad[rows], self.known[rows], weight, rare, rules)
 
 
 def rare_in_batch(
@@ -98,22 +101,21 @@ def count_by_month(scorer: Scorer, rows: Observed, days: Floats | None) -> dict[
 
 
 def count_rows(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
-    score, scored = scorer.add_up(rows.codes), ~scorer.unscored(rows.codes)
+    score, scored = scorer.add_up(rows.codes), ~scorer.unscored(rows.codes, rows.rules)
+    knocked_out = scorer.knocked_out(rows.rules)
 
     def at_scores(score: Ints, chosen: Mask) -> ScoreCounts:
-        return ScoreCounts.of(
-            scorer, score[chosen], rows.bad[chosen], None if rows.weight is None else rows.weight[chosen]
-        )
+        weight, out = (None if each is None else each[chosen] for each in (rows.weight, knocked_out))
+        return ScoreCounts.of(scorer, score[chosen], rows.bad[chosen], weight, knocked_out=out)
 
     bins = [
         count(codes, rows.bad, rows.weight, len(table.points))
         for codes, table in zip(rows.codes, scorer.tables, strict=True)
     ]
-    unscored, rare, with_tail = np.zeros(len(bins), int), np.zeros((len(bins), 2)), score
+    unscored, rare, with_tail = np.zeros(len(bins) + len(rows.rules), int), np.zeros((len(bins), 2)), score
     if not scored.all():
-        unscored[:] = [
-            (codes >= item.bins.not_a_number).sum() for codes, item in zip(rows.codes, scorer.items, strict=True)
-        ]
+        pairs = zip([*rows.codes, *rows.rules], scorer.items_and_rules, strict=True)
+        unscored[:] = [(codes >= item.bins.not_a_number).sum() for codes, item in pairs]
     for place, mask in rows.rare.items():
         item = scorer.items[place]
         _, rare[place] = count(mask.view(np.uint8), rows.bad, rows.weight, 2)
@@ -149,7 +151,7 @@ def count_applicants(scorer: Scorer, table: Table) -> BinAndScoreCounts:
 def _count_chunk(chunk: Chunk, scorer: Scorer, date: str | None, known: bool = True) -> dict[int, BinAndScoreCounts]:
     codes = scorer.code_parsed(chunk.column)
     rare = _rare_rows(scorer, codes, chunk.column)
-    rows = Observed(codes, chunk.bad, np.full(len(chunk), known), chunk.weight, rare)
+    rows = Observed(codes, chunk.bad, np.full(len(chunk), known), chunk.weight, rare, scorer.rules_parsed(chunk.column))
     return count_by_month(scorer, rows, np.asarray(chunk.column(date)) if date else None)
 
 

@@ -19,11 +19,11 @@ from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_reje
 from scorecard.evaluation.drift import Drift, measure_drift
 from scorecard.evaluation.fairness import Disparity
 from scorecard.evaluation.groups import Groups, development_groups
-from scorecard.evaluation.performance import Performance, measure, score_counts, with_rejects
+from scorecard.evaluation.performance import Performance, measure, with_rejects
 from scorecard.evaluation.resampling import Progress
 from scorecard.expressions.expression import RowTest, needed
 from scorecard.fitting.build import FitResult, build_card
-from scorecard.fitting.score_counts import ScoreCounts
+from scorecard.fitting.score_counts import ScoreCounts, score_counts
 from scorecard.screening.screen import Screening, screen_table
 
 

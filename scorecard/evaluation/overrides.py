@@ -11,9 +11,9 @@ from scorecard.data.table import Table
 from scorecard.data.train_test import TEST, TRAIN
 from scorecard.errors import ScorecardError
 from scorecard.evaluation.holdout import HoldoutResult
-from scorecard.evaluation.performance import score_counts
 from scorecard.evaluation.resampling import Progress
 from scorecard.fitting.build import build_card
+from scorecard.fitting.score_counts import score_counts
 from scorecard.labels import name_key, number_label
 from scorecard.metrics.ranking import gini_of
 from scorecard.screening.flags import barred_by

@@ -8,11 +8,9 @@ from scipy.special import betaincinv
 
 from scorecard.card.card import Card
 from scorecard.card.scorer import Scorer
-from scorecard.columns import Ints
-from scorecard.data.table import Chunk, Table
-from scorecard.engines.local import total
+from scorecard.data.table import Table
 from scorecard.evaluation.intervals import Interval, intervals
-from scorecard.fitting.score_counts import ScoreCounts, confusion_at, with_pd
+from scorecard.fitting.score_counts import ScoreCounts, confusion_at, score_counts, with_pd
 from scorecard.metrics import calibration, ranking
 from scorecard.metrics.confusion import Confusion
 from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
@@ -54,11 +52,17 @@ def measure(card: Card, counts: ScoreCounts, *, resamples: int = 0, seed: int = 
     by_threshold = counts.by_score()
     figures = {name: float(value) for name, value in _figures(card, by_threshold).items()}
     found = intervals(counts, partial(_figures, card), resamples, seed)
+    if counts.knocked_out:
+        # Rules change the decisions, but not how the score ranks.
+        decided = {name: float(value) for name, value in decision_figures(counts.confusion(card.cutoff), card).items()}
+        in_range = card.model_copy(update={"cutoff": max(card.cutoff, counts.lowest)})
+        spread = intervals(counts.decided, partial(_figures, in_range), resamples, seed)
+        figures, found = figures | decided, found | {name: spread[name] for name in decided if name in spread}
     if counts.rejects:
         figures["approval_rate"] = float(counts.approval_rate(card.cutoff))
         if found:
             found["approval_rate"] = _share_interval(figures["approval_rate"], counts.applicants)
-    return Performance(counts, figures, confusion_at(by_threshold, card.cutoff), found)
+    return Performance(counts, figures, counts.confusion(card.cutoff), found)
 
 
 def _share_interval(share: float, counts: ScoreCounts) -> Interval:
@@ -71,17 +75,6 @@ def _share_interval(share: float, counts: ScoreCounts) -> Interval:
 def with_rejects(counts: ScoreCounts, scorer: Scorer, table: Table) -> ScoreCounts:
     """The counts of a table's loans, with those of its rejects if it has any."""
     return replace(counts, rejects=score_counts(scorer, table.rejects)) if table.rejects else counts
-
-
-def score_counts(scorer: Scorer, table: Table, clusters: Ints | None = None) -> ScoreCounts:
-    """By cluster too, if each row's is given."""
-    parts = [None] * len(table.chunks) if clusters is None else table.per_chunk(clusters)
-    return total(table.engine.run(partial(_chunk_scores, scorer), table.chunks, parts))
-
-
-def _chunk_scores(scorer: Scorer, chunk: Chunk, clusters: Ints | None) -> ScoreCounts:
-    score = scorer.add_up(scorer.code_parsed(chunk.column))
-    return ScoreCounts.of(scorer, score, chunk.bad, chunk.weight, clusters)
 
 
 def decision_figures(confusion: Confusion, card: Card) -> dict[str, Any]:
@@ -100,7 +93,7 @@ def decision_figures(confusion: Confusion, card: Card) -> dict[str, Any]:
 
 
 def _figures(card: Card, by_score: ThresholdCounts) -> dict[str, Any]:
-    by_pd, rows = with_pd(by_score, card.scale), by_score.good + by_score.bad
+    by_pd, rows = with_pd(by_score, card.pd_scale), by_score.good + by_score.bad
     return {
         "auc": ranking.auc_of(by_score),
         "gini": ranking.gini_of(by_score),

@@ -9,10 +9,10 @@ from scorecard.binning.woe import BAD
 from scorecard.card.card import Card
 from scorecard.data.train_test import TEST, TITLES
 from scorecard.evaluation.holdout import HoldoutResult
-from scorecard.evaluation.performance import score_counts
 from scorecard.findings import Finding
 from scorecard.fitting.build import FitResult, with_other_rejects
 from scorecard.fitting.levels import FEWEST_ROWS
+from scorecard.fitting.score_counts import score_counts
 from scorecard.metrics.ranking import gini_of
 from scorecard.wording import listed
 

@@ -104,7 +104,7 @@ def immaturity(run: HoldoutResult) -> Iterator[Finding]:
     if len(months) < 2:
         return
     counts = np.array([each.weight.sum(axis=0) for each in outcomes]) / run.card.baseline.unit
-    pds = default_probability(run.card.scale, outcomes[0].scores)
+    pds = default_probability(run.card.pd_scale, outcomes[0].scores)
     expected = np.array([each.weight.sum(axis=1) @ pds for each in outcomes])
     candidates = []
     for first in range(1, len(months)):

@@ -1,4 +1,4 @@
-"""The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD and decision."""
+"""The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD, decision and grade."""
 
 from collections.abc import Sequence
 
@@ -11,8 +11,9 @@ from openpyxl.worksheet.worksheet import Worksheet
 
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.points_table import PointsTable
+from scorecard.card.policy import APPROVE, DECLINE, REFER, RULE_HOLDS
 from scorecard.card.scale import factor, offset
-from scorecard.card.scorer import APPROVE, DECLINE
 from scorecard.export.calculator_derived import DerivedCells
 from scorecard.export.calculator_lookup import Found, Lookup
 from scorecard.export.cells import AMBER, GREEN, HEADER, HEADER_FILL, HEADING, NOTE, RED, RULE, TITLE, put
@@ -21,9 +22,10 @@ from scorecard.expressions.tree import Input
 from scorecard.labels import number_label
 from scorecard.wording import listed
 
-SCORE, PD, DECISION, CUTOFF = "B4", "B5", "B6", "B7"
+SCORE, PD, DECISION, CUTOFF, GRADE = "B4", "B5", "B6", "B7", "B8"
 FIRST_ROW = 10
 NO_SCORE = "no score"
+_HOLDS = "holds"
 
 _HEADERS = ("Characteristic", "Value", "Points", "Bin", "Accepts", "Note")
 _ENTRY_FILL = PatternFill("solid", start_color="FFF9E5")
@@ -41,7 +43,7 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
     entries = {name: f"'{sheet.title}'!B{row}" for name, row in rows.items()}
     derived = DerivedCells(card, lookup, entries)
     for row, (item, table) in enumerate(zip(card.characteristics, card.scorer.tables, strict=True), FIRST_ROW):
-        notes = [flag.removeprefix(f"{item.name}: ") for flag in table.flags]
+        notes = _notes(item, table)
         if item.made_from:
             value = derived.values[item.name]
             found = lookup.add_derived(item, notes, value, derived.faults(item.name))
@@ -50,6 +52,18 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
             found = lookup.add(item, notes, entries[item.name])
             _entry(sheet, row, item.bins.kind, usual[item.name], found.choices)
         _line(sheet, row, card.label(item.name), _accepts(card, item), found)
+    for row, (rule, item) in enumerate(zip(card.knock_outs, card.scorer.rules, strict=True), _first_rule_row(card)):
+        value, notes = derived.values[item.name], _notes(item, PointsTable.of(item, is_rule=True))
+        notes[RULE_HOLDS] = rule.reason
+        found = lookup.add_derived(item, notes, value, derived.faults(item.name))
+        sheet.cell(row, 2).value = f'=IF({lookup.prefix}{value}&""="1","{_HOLDS}","passed")'
+        _line(
+            sheet,
+            row,
+            f"Rule: {rule.name}",
+            f"declines where {rule.expression}",
+            Found(found.points, '""', found.note, None),
+        )
     for column in card.scorer.deriver.raw:
         if column.name not in card.features:
             faults = f"{lookup.prefix}{derived.unreadable[column.name]}"
@@ -58,14 +72,22 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
                 sheet, rows[column.name], card.label(column.name), _input_accepts(column), Found('""', '""', note, None)
             )
             _entry(sheet, rows[column.name], column.kind, usual[column.name], None)
-    _results(sheet, card)
+    _results(sheet, card, lookup)
     _page(sheet, card)
 
 
 def entry_rows(card: Card) -> dict[str, int]:
-    """The row in which each column is typed. Those that only derived features read follow the characteristics."""
-    names = dict.fromkeys([*card.features, *card.columns])
+    """The row in which each column is typed. Those that only expressions read follow the characteristics and rules."""
+    names = dict.fromkeys([*(item.name for item in card.scorer.items_and_rules), *card.columns])
     return {name: row for row, name in enumerate(names, FIRST_ROW) if name in card.columns}
+
+
+def _first_rule_row(card: Card) -> int:
+    return FIRST_ROW + len(card.characteristics)
+
+
+def _notes(item: Characteristic, table: PointsTable) -> list[str]:
+    return [flag.removeprefix(f"{item.name}: ") for flag in table.flags]
 
 
 def _head(sheet: Worksheet) -> None:
@@ -122,23 +144,48 @@ def _numbers(low: float | None, high: float | None, special: Sequence[float | st
     return " ".join(["a number", *limits]) + (f"; special {codes}" if codes else "")
 
 
-def _results(sheet: Worksheet, card: Card) -> None:
-    count = len(card.characteristics)
+def _decision(card: Card) -> str:
+    """From the cut-off's cell, so that the analyst can try another."""
+    below = f'"{DECLINE}"'
+    if card.policy and card.policy.refer:
+        below = f'IF({SCORE}>={CUTOFF}-{card.policy.refer},"{REFER}",{below})'
+    by_score = f'IF({SCORE}>={CUTOFF},"{APPROVE}",{below})'
+    if not card.knock_outs:
+        return by_score
+    first = _first_rule_row(card)
+    return f'IF(COUNTIF(B{first}:B{first + len(card.knock_outs) - 1},"{_HOLDS}")>0,"{DECLINE}",{by_score})'
+
+
+def _grade(card: Card, lookup: Lookup) -> list[tuple[str, str, str, str]]:
+    if not (grades := card.scorer.grades):
+        return []
+    place = "+".join(["1", *(f"IF({SCORE}<{lowest},1,0)" for lowest, _ in grades.steps)])
+    grade = f"INDEX({lookup.add_list(grades.names)},{place})"
+    return [(GRADE, "Grade", f'=IF(ISNUMBER({SCORE}),{grade},"")', "General")]
+
+
+def _results(sheet: Worksheet, card: Card, lookup: Lookup) -> None:
+    count = len(card.scorer.items_and_rules)
     points = f"C{FIRST_ROW}:C{FIRST_ROW + count - 1}"
-    probability = f"1/(1+EXP(({SCORE}-({offset(card.scale)!r}))/{factor(card.scale)!r}))"
-    decision = f'IF({SCORE}>={CUTOFF},"{APPROVE}","{DECLINE}")'
+    probability = f"1/(1+EXP(({SCORE}-({offset(card.pd_scale)!r}))/{factor(card.pd_scale)!r}))"
     for address, title, value, shape in (
         (SCORE, "Score", f'=IF(COUNT({points})={count},SUM({points}),"{NO_SCORE}")', "0"),
         (PD, "PD", f'=IF(ISNUMBER({SCORE}),{probability},"")', "0.00%"),
-        (DECISION, "Decision", f'=IF(ISNUMBER({SCORE}),{decision},"")', "General"),
+        (DECISION, "Decision", f'=IF(ISNUMBER({SCORE}),{_decision(card)},"")', "General"),
         (CUTOFF, "Cut-off", card.cutoff, "0"),
+        *_grade(card, lookup),
     ):
         cell = sheet[address]
         label = put(cell.offset(column=-1), title)
         cell.value, cell.number_format, cell.alignment, label.alignment = value, shape, _RIGHT, _LEFT
         if address != CUTOFF:
             cell.font = label.font = HEADING
-    for address, word, colour in ((DECISION, APPROVE, GREEN), (DECISION, DECLINE, RED), (SCORE, NO_SCORE, RED)):
+    for address, word, colour in (
+        (DECISION, APPROVE, GREEN),
+        (DECISION, REFER, AMBER),
+        (DECISION, DECLINE, RED),
+        (SCORE, NO_SCORE, RED),
+    ):
         rule = FormulaRule(formula=[f'{address}="{word}"'], font=Font(bold=True, color=colour))
         sheet.conditional_formatting.add(address, rule)
 

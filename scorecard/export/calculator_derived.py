@@ -33,7 +33,7 @@ class DerivedCells:
             elif column.kind == "numeric":
                 value = self._step(_without(tuple(missing), value))
             self.values[column.name] = value
-        for feature in card.derived:
+        for feature in card.steps:
             self._name = feature.name
             self.values[feature.name] = self._cell(feature.tree)
 

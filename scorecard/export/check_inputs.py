@@ -32,7 +32,7 @@ def usual_input(card: Card, column: Input) -> float | str | None:
 
 def derived_cases(card: Card, item: Characteristic, usual: Values) -> Iterator[tuple[str, Values]]:
     """What each row tries, and its changes to the usual applicant. Numbers are whole, to fit integer columns."""
-    columns = raw_inputs(card.derived, item.name)
+    columns = raw_inputs(card.steps, item.name)
     for column in columns:
         for value in dict.fromkeys([None, *_notable(card, column)]):
             shown = number_label(value) if isinstance(value, float) else value or "missing"
@@ -61,7 +61,7 @@ def _written(column: Input, value: Any) -> Any:
 
 def _levels(card: Card, column: Input) -> list[str]:
     """The categories that the expressions which read a column test for."""
-    trees = [feature.tree for feature in card.derived if column.name in feature.by_name]
+    trees = [feature.tree for feature in card.steps if column.name in feature.by_name]
     tests = [node for tree in trees for node in tree.walk() if node.op == "in"]
     ours = [test for test in tests if any(part.value == column.name for part in test.walk() if part.op == "column")]
     return [level for test in ours for level in test.value]
@@ -72,7 +72,7 @@ def _notable(card: Card, column: Input) -> list[float | str]:
         return [*_levels(card, column), "-99"]
     if column.kind == "date":
         return ["2000-02-29", "2020-02-29", "2030-12-31"]
-    trees = [feature.tree for feature in card.derived if column.name in feature.by_name]
+    trees = [feature.tree for feature in card.steps if column.name in feature.by_name]
     points = [node.value for tree in trees for node in tree.walk() if node.op == "constant" and node.type == "numeric"]
     points = [point for point in (0.0, *column.limits, *points) if point is not None and math.isfinite(point)]
     return [*column.special, *(float(math.floor(point) + step) for point in points for step in (-1, 0, 1))]
@@ -80,14 +80,14 @@ def _notable(card: Card, column: Input) -> list[float | str]:
 
 def _worked(card: Card, name: str, parsed: Values) -> Any:
     row = dict(parsed)
-    for feature in needed(card.derived, [name]):
+    for feature in needed(card.steps, [name]):
         row[feature.name] = feature.evaluate_one(row)
     return row[name]
 
 
 def _crossing(card: Card, name: str, start: Values, point: float) -> list[Values]:
     """Two rows that differ by 1 in one input, with the feature below the point in just one. Empty if none is found."""
-    for column in raw_inputs(card.derived, name):
+    for column in raw_inputs(card.steps, name):
         if column.kind == "categorical":
             continue
 

@@ -38,7 +38,8 @@ def check_rows(card: Card) -> pd.DataFrame:
     Returns
     -------
     DataFrame
-        test_case, the card's `columns`, expected_score and expected_pd. A row tries one rule on a usual applicant.
+        test_case, the card's `columns`, and what each output should be: expected_score, expected_pd and so on.
+        A row tries one rule on a usual applicant.
 
     Examples
     --------
@@ -48,19 +49,22 @@ def check_rows(card: Card) -> pd.DataFrame:
     """
     usual = usual_applicant(card)
     cases, rows = ["usual applicant", "every value missing"], [usual, dict.fromkeys(usual)]
-    for item in card.characteristics:
+    for item in card.scorer.items_and_rules:
         for case, changes in _cases(card, item, usual):
             cases.append(_inert(f"{item.name}: {case}"))
             rows.append(usual | changes)
     kinds = {column.name: column.kind for column in card.scorer.deriver.raw}
     kinds |= {item.name: item.bins.kind for item in card.characteristics}
     frame = pd.DataFrame({name: _column(kinds[name], [row[name] for row in rows]) for name in card.columns})
-    expected = card.score(frame)
+    expected = card.score(frame, reasons=True).drop(columns="flags")
     if card.reading.id and card.reading.id not in frame:
         frame.insert(0, card.reading.id, range(1, len(frame) + 1))
     frame.insert(0, unused_name("test_case", frame.columns), cases)
-    for name in ("score", "pd"):
-        frame[unused_name(f"expected_{name}", frame.columns)] = expected[name]
+    for name, values in expected.items():
+        is_text = name not in ("score", "pd")
+        frame[unused_name(f"expected_{name}", frame.columns)] = (
+            _column("categorical", list(values)) if is_text else values
+        )
     return frame
 
 

@@ -1,7 +1,6 @@
 """A card as a PMML 4.4 Scorecard."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, indent, tostring
 
@@ -9,10 +8,11 @@ from scorecard import __version__
 from scorecard.binning.rules import Rule
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.reasons import REASONS
 from scorecard.card.scale import factor, offset
-from scorecard.card.scorer import APPROVE, DECLINE, REASONS
 from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.errors import ConfigError
+from scorecard.export.pmml_decisions import by_score, decision, reason_code, reason_fields
 from scorecard.export.pmml_derived import DerivedPmml
 from scorecard.export.pmml_terms import apply, category, element
 from scorecard.export.values import raw_rules, unused_name
@@ -36,7 +36,7 @@ def to_pmml(card: Card) -> str:
     Returns
     -------
     str
-        A document whose outputs are score, pd, decision and reason_1 to reason_4.
+        A document whose outputs are score, pd, decision, any grade, and reason_1 to reason_4.
 
     Examples
     --------
@@ -69,7 +69,7 @@ def to_pmml(card: Card) -> str:
 
 def _names(card: Card) -> list[str]:
     """The fields whose names are the user's."""
-    return [*card.columns, *(feature.name for feature in card.derived)]
+    return [*card.columns, *(feature.name for feature in card.steps)]
 
 
 def _data_field(item: Characteristic, reading: ReadOptions) -> Element:
@@ -113,7 +113,7 @@ def _model(card: Card, target: str) -> Element:
         labels[item.name] = unused_name(f"{item.name} (category)", [*_names(card), *labels.values()])
     derived = [_label_field(item, labels[item.name], card.reading) for item in categorical]
     steps = DerivedPmml(card)
-    faults = {item.name: steps.faults(item) for item in card.characteristics if item.made_from}
+    faults = {item.name: steps.faults(item) for item in card.scorer.items_and_rules if item.made_from}
     derived += steps.fields
     return element(
         "Scorecard",
@@ -131,17 +131,17 @@ def _model(card: Card, target: str) -> Element:
 
 
 def _outputs(card: Card) -> Iterator[Element]:
-    names = {name: unused_name(name, _names(card)) for name in ("score", "pd", "decision", *REASONS)}
+    names = {name: unused_name(name, _names(card)) for name in ("score", "pd", "decision", "grade", *REASONS)}
     number, text = {"optype": "continuous", "dataType": "double"}, {"optype": "categorical", "dataType": "string"}
     score = element("FieldRef", field=names["score"])
-    odds = apply("exp", apply("/", apply("-", score, offset(card.scale)), factor(card.scale)))
+    odds = apply("exp", apply("/", apply("-", score, offset(card.pd_scale)), factor(card.pd_scale)))
     probability = apply("/", 1, apply("+", 1, odds))
-    decision = apply("if", apply("greaterOrEqual", score, card.cutoff), APPROVE, DECLINE)
     yield element("OutputField", name=names["score"], feature="predictedValue", **number)
     yield element("OutputField", probability, name=names["pd"], feature="transformedValue", **number)
-    yield element("OutputField", decision, name=names["decision"], feature="transformedValue", **text)
-    for rank, name in enumerate(REASONS, 1):
-        yield element("OutputField", name=names[name], feature="reasonCode", rank=rank, **text)
+    yield element("OutputField", decision(card, score), name=names["decision"], feature="transformedValue", **text)
+    if grades := card.scorer.grades:
+        yield element("OutputField", by_score(score, grades), name=names["grade"], feature="transformedValue", **text)
+    yield from reason_fields(card, names, _names(card))
 
 
 def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Element:
@@ -150,13 +150,16 @@ def _label_field(item: Characteristic, name: str, reading: ReadOptions) -> Eleme
 
 
 def _characteristics(card: Card, labels: dict[str, str], faults: dict[str, str | None]) -> Iterator[Element]:
-    uses = Counter(map(card.reason, card.characteristics))
-    for place, (item, baseline) in enumerate(zip(card.characteristics, card.reason_baselines, strict=True), 1):
+    for place, (item, baseline) in enumerate(zip(card.scorer.items, card.reason_baselines, strict=True), 1):
+        codes = [wording and reason_code(card, place, wording) for wording in item.reasons or [None] * item.bins.size]
         field = labels.get(item.name, item.name)
         # A rule that leads to no score is in the DataDictionary, which makes such a value invalid.
         attributes = [
             element(
-                "Attribute", _unless(faults.get(item.name), _predicate(field, rule)), partialScore=item.points[rule.bin]
+                "Attribute",
+                _unless(faults.get(item.name), _predicate(field, rule)),
+                partialScore=item.points[rule.bin],
+                reasonCode=codes[rule.bin],
             )
             for rule in raw_rules(item, card.reading)
             if rule.bin is not None
@@ -165,12 +168,16 @@ def _characteristics(card: Card, labels: dict[str, str], faults: dict[str, str |
             "Characteristic",
             *attributes,
             name=item.name,
-            # PMML adds up the characteristics that share a code, so one above its average would hide one below.
-            reasonCode=card.reason(item) if uses[card.reason(item)] == 1 else f"{card.reason(item)} ({item.name})",
+            reasonCode=reason_code(card, place, item.reason),
             # Baselines have six decimals. Less a few billionths, points that equal the baseline give no reason,
             # and ties go by the card's order.
             baselineScore=round(baseline - place * _NUDGE, 9),
         )
+    for knock_out in card.scorer.rules:
+        # It has no points and gives no reason here. It only withholds the score where an input is out of range.
+        if field_of_faults := faults[knock_out.name]:
+            attribute = element("Attribute", _test(field_of_faults, "equal", 0), partialScore=0)
+            yield element("Characteristic", attribute, name=knock_out.name, reasonCode=knock_out.name, baselineScore=-1)
 
 
 def _unless(faults: str | None, predicate: Element) -> Element:

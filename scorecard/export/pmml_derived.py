@@ -27,7 +27,7 @@ class DerivedPmml:
         self._card, self._deriver = card, card.scorer.deriver
         self._steps: dict[tuple[Node, bool], str] = {}
         self._taken = [*card.columns, *self._deriver.behind]
-        for feature in card.derived:
+        for feature in card.steps:
             self._add(_ref(self._field(feature.tree)), feature.kind == "categorical", feature.name)
 
     def faults(self, item: Characteristic) -> str | None:

@@ -1,15 +1,17 @@
 """A card as one SELECT."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 from sqlglot import ErrorLevel, exp
 
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
+from scorecard.card.reasons import REASONS
 from scorecard.card.scale import Scale, factor, offset
 from scorecard.export.dialects import Dialect, find_dialect
+from scorecard.export.sql_decisions import DecisionsSql
 from scorecard.export.sql_derived import DerivedSql
 from scorecard.export.sql_terms import (
     ALIAS,
@@ -40,7 +42,7 @@ Branch = tuple[exp.Expression | None, int | None]
 """A condition or None for ELSE, and the bin that it leads to or None for no score."""
 
 
-def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE) -> str:
+def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE, *, points: bool = False) -> str:
     """Write a card as one SELECT.
 
     Parameters
@@ -51,11 +53,14 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
         The database; docs/export.md lists them.
     table : str
         The table of applicants: table, schema.table or database.schema.table.
+    points : bool
+        Whether to add a column points_NAME for each characteristic.
 
     Returns
     -------
     str
-        A query for every column of the table, then score and pd. Both are NULL where `card.score` gives no score.
+        A query for every column of the table, then score, pd, decision, any grade, and reason_1 to reason_4.
+        They are NULL where `card.score` gives no score.
 
     Examples
     --------
@@ -67,11 +72,21 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
     source = table_name(table)
     source.set("alias", exp.TableAlias(this=exp.to_identifier(ALIAS)))
     derived = DerivedSql(card, database)
-    points = [_points(item, card.reading, database, derived) for item in card.characteristics]
-    score = reduce(lambda left, right: exp.Add(this=left, expression=right), points)
-    # The sum is written twice. If pd referred to it by name, it could get a column of the table that is called score.
-    outputs = {"score": score, "pd": _probability(score.copy(), card.scale)}
+    items = card.scorer.items_and_rules
+    branches = [list(_branches(item, card.reading, database, derived)) for item in items]
+    terms = [_case(each, list(map(number, item.points))) for item, each in zip(items, branches, strict=True)]
+    score = reduce(lambda left, right: exp.Add(this=left, expression=right), [term.copy() for term in terms])
+    # The sum is written again for each output. One that named it could get a column of the table that is called score.
+    outputs = {"score": score, "pd": _probability(score.copy(), card.pd_scale)}
+    later = DecisionsSql(card, database, score, lambda place, results: _case(branches[place], results))
+    outputs["decision"] = later.decision([derived.value(rule.name).eq(1) for rule in card.scorer.rules])
+    if card.scorer.grades:
+        outputs["grade"] = later.grade(card.scorer.grades)
+    outputs.update(zip(REASONS, later.reasons(), strict=True))
     columns = [exp.alias_(value, unused_name(name, card.columns), copy=False) for name, value in outputs.items()]
+    if points:
+        names = [unused_name(f"points_{name}", card.columns) for name in card.features]
+        columns += [exp.alias_(term, name, quoted=True) for name, term in zip(names, terms, strict=False)]
     query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(ALIAS)), *columns, copy=False)
     query = query.from_(source, copy=False)
     sql = query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False)
@@ -85,20 +100,26 @@ def _probability(score: exp.Expression, scale: Scale) -> exp.Expression:
     return exp.Div(this=number(1), expression=exp.Paren(this=exp.Add(this=number(1), expression=odds)), typed=True)
 
 
-def _points(item: Characteristic, reading: ReadOptions, dialect: Dialect, derived: DerivedSql) -> exp.Expression:
+def _branches(item: Characteristic, reading: ReadOptions, dialect: Dialect, derived: DerivedSql) -> Iterator[Branch]:
     if item.made_from:
-        branches = _derived_branches(derived, item, reading, dialect)
-    elif item.bins.kind == "numeric":
-        branches = _number_branches(table_column(item.name), item, reading, dialect)
-    else:
-        branches = _category_branches(table_column(item.name), item, reading, dialect)
+        return _derived_branches(derived, item, reading, dialect)
+    if item.bins.kind == "numeric":
+        return _number_branches(table_column(item.name), item, reading, dialect)
+    return _category_branches(table_column(item.name), item, reading, dialect)
+
+
+def _case(branches: Sequence[Branch], by_bin: Sequence[exp.Expression | None]) -> exp.Expression:
+    """The result for a row's bin. It is NULL where that is None, or the row has no bin."""
+    results = [(test, None if code is None else by_bin[code]) for test, code in branches]
+    while results[-1][1] is None:
+        results.pop()
     case = exp.Case(ifs=[])
-    for test, code in branches:
-        points = exp.null() if code is None else number(item.points[code])
+    for test, result in results:
+        value = exp.null() if result is None else result.copy()
         if test is None:
-            case.set("default", points)
+            case.set("default", value)
         else:
-            case.append("ifs", exp.If(this=test, true=points))
+            case.append("ifs", exp.If(this=test.copy(), true=value))
     return case
 
 

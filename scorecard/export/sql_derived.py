@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
-from sqlglot.generator import Generator
 
 from scorecard.card.card import Card
 from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import Dialect
-from scorecard.export.sql_terms import among, any_of, filled, forms, matches, table_column, text
+from scorecard.export.sql_terms import among, any_of, embedded, filled, forms, matches, table_column, text
 from scorecard.export.values import INFINITIES, TRUTHS, no_number_texts, spellings
 from scorecard.expressions.expression import all_inputs
 from scorecard.expressions.on_one_row import month_and_day
@@ -86,32 +85,32 @@ class DerivedSql:
     """
 
     def __init__(self, card: Card, dialect: Dialect) -> None:
-        self._derived, self._reading = card.derived, card.reading
+        self._derived, self._reading = card.steps, card.reading
         self._dialect, self._functions = dialect, _FUNCTIONS[dialect.name]
         self._inputs = card.scorer.deriver.inputs
         self._values: dict[str, str] = {}
-        for feature in card.derived:
+        for feature in card.steps:
             self._writing = feature.name
             self._values[feature.name] = self._sql(feature.tree)
 
     def value(self, name: str) -> exp.Expression:
-        return _embedded(self._values[name])
+        return embedded(self._values[name])
 
     def number(self, value: float) -> exp.Expression:
-        return _embedded(self._number(value))
+        return embedded(self._number(value))
 
     def faults(self, name: str) -> Iterator[exp.Expression]:
         """The conditions under which an input costs a row its score."""
         for column in all_inputs(self._derived, name):
             if column.name not in self._values and column.kind != "categorical":
-                yield _embedded(self._unreadable(column)).eq(1)
+                yield embedded(self._unreadable(column)).eq(1)
             if column.has_limits:
                 value = self._values.get(column.name) or self._read(column)
                 value = self._without(column.special, value)
                 if column.min is not None:
-                    yield exp.LT(this=_embedded(value), expression=self.number(column.min))
+                    yield exp.LT(this=embedded(value), expression=self.number(column.min))
                 if column.max is not None:
-                    yield exp.GT(this=_embedded(value), expression=self.number(column.max))
+                    yield exp.GT(this=embedded(value), expression=self.number(column.max))
 
     def _sql(self, node: Node, *, for_months: bool = False) -> str:
         """A date is its days since 1970, or with `for_months` its `month_and_day`. Both rise with the date."""
@@ -127,7 +126,8 @@ class DerivedSql:
         else:
             sql = self._operation(node, [self._sql(arg, for_months=for_months) for arg in node.args])
         if len(sql) > _MOST_CHARACTERS:
-            raise ConfigError(f"derived.{self._writing} is too long once it is written out in SQL. Make it simpler.")
+            setting = self._writing if self._writing.startswith("policy.") else f"derived.{self._writing}"
+            raise ConfigError(f"{setting} is too long once it is written out in SQL. Make it simpler.")
         return sql
 
     def _chain(self, node: Node) -> str:
@@ -271,8 +271,3 @@ class DerivedSql:
 
     def _written(self, sql: exp.Expression) -> str:
         return sql.sql(self._dialect.name)
-
-
-def _embedded(sql: str) -> exp.Expression:
-    """Finished SQL as part of a query. A line break in a column's name must not be indented."""
-    return exp.var(sql.replace("\n", Generator.SENTINEL_LINE_BREAK))

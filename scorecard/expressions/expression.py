@@ -101,6 +101,18 @@ class Derived(Expression):
         return as_value(tree)
 
 
+class RuleFeature(Derived):
+    """A knock-out rule as a derived feature, which is 1 where it holds."""
+
+    def _result(self, tree: Node) -> Node:
+        return as_value(converted(tree, "condition", "a rule"))
+
+
+def rule_feature_name(name: str) -> str:
+    """A knock-out rule is worked out as a derived feature of this name, which is also its setting."""
+    return f"policy.rules.{name}"
+
+
 def needed(derived: Iterable[Derived], names: Iterable[str]) -> tuple[Derived, ...]:
     """Those that these features are, or are made from, in their order."""
     wanted, kept = set(names), []

@@ -8,22 +8,21 @@ import numpy as np
 from scorecard.binning.woe import BAD, GOOD
 from scorecard.card.baseline import Applicants, Baseline
 from scorecard.card.card import Card
-from scorecard.card.policy import Policy
 from scorecard.card.scale import Scale
 from scorecard.card.scorer import Scorer
-from scorecard.columns import Floats
 from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals
 from scorecard.data.table import Table
 from scorecard.engines.local import total
+from scorecard.errors import ConfigError
 from scorecard.findings import Finding
 from scorecard.fitting.by_hand import with_points_by_hand
 from scorecard.fitting.choice import Choice, choose, nothing_usable, one_thread
-from scorecard.fitting.cutoff import cutoff_for_target
 from scorecard.fitting.labelling import labelled
 from scorecard.fitting.points import to_characteristics
+from scorecard.fitting.policy import with_cutoff, with_knock_outs, with_policy
 from scorecard.fitting.rejects import KnownGoodBad, infer, refit, together
-from scorecard.fitting.score_counts import ScoreCounts, cheapest_cutoff, costs_for
+from scorecard.fitting.score_counts import ScoreCounts, costs_for, rounded
 from scorecard.fitting.terms import Regression
 from scorecard.metrics.ranking import gini_of
 from scorecard.regression.design import BinnedDesign, CodedChunk
@@ -39,6 +38,9 @@ class FitResult:
     choice: Choice
     regression: Regression
     scores: ScoreCounts
+    train: Table
+    missed_target: str
+    """Why no cut-off meets the policy, if none does."""
     inferred: ScoreCounts | None = None
     """The rejects' inferred goods and bads at each score."""
     known: KnownGoodBad | None = None
@@ -70,22 +72,23 @@ def card_from(choice: Choice, train: Table, screening: Screening, settings: Sett
         if train.rejects:
             bins = {term.candidate.name: term.coarse.bins for term in terms}
             rejects = BinnedDesign.of(train.rejects, bins, screening.totals.unit)
-        result = _finished(
-            choice, KnownGoodBad(replace(choice.regression, terms=terms), rows, rejects), screening.totals, settings
-        )
+        known = KnownGoodBad(replace(choice.regression, terms=terms), rows, rejects)
+        result = _finished(choice, known, train, screening.totals, settings)
     if np.count_nonzero(result.scores.weight.any(axis=1)) == 1:
         raise nothing_usable(screening, choice.decisions | dict.fromkeys(result.card.features, one_bin()))
-    return replace(result, card=labelled(result.card.with_derived(train.derived), screening.sample, settings))
+    if result.missed_target:
+        raise ConfigError(result.missed_target)
+    return replace(result, card=labelled(result.card, screening.sample, settings))
 
 
 def with_other_rejects(fitted: FitResult, totals: Totals, settings: Settings) -> FitResult:
     """The same features and bins, under other settings for the rejects."""
     assert fitted.known
     with one_thread():
-        return _finished(fitted.choice, fitted.known, totals, settings)
+        return _finished(fitted.choice, fitted.known, fitted.train, totals, settings)
 
 
-def _finished(choice: Choice, known: KnownGoodBad, totals: Totals, settings: Settings) -> FitResult:
+def _finished(choice: Choice, known: KnownGoodBad, train: Table, totals: Totals, settings: Settings) -> FitResult:
     """Infers the rejects, sets points by hand, scales, and chooses the cut-off."""
     scale, bad_factor = Scale(**settings.scale.model_dump()), totals.bad_factor(settings.model.population_bad_rate)
     regression, rows, inferred = known.regression, known.loans, infer(known, settings.rejects)
@@ -107,40 +110,34 @@ def _finished(choice: Choice, known: KnownGoodBad, totals: Totals, settings: Set
         scores = replace(scores, rejects=counted(known.rejects))
         odds_factor = settings.rejects.odds_factor if settings.rejects and inferred else 1
         baseline = _with_applicants(baseline, scores, together(known.loans, known.rejects), odds_factor)
-    policy = Policy(**settings.policy.model_dump(include={"cutoff", "approval_rate", "bad_rate"}))
-    cutoff = cutoff_for_target(policy, population, scores.reweighted(bad_factor))
-    if cutoff is None:
-        cutoff, policy = cheapest_cutoff(population, costs), None
-    card = card.model_copy(update={"cutoff": cutoff, "costs": costs, "baseline": baseline, "policy": policy})
-    return FitResult(card, choice, regression, scores, inferred_scores, known if known.rejects else None)
+    card = with_policy(card.model_copy(update={"costs": costs, "baseline": baseline}), train.derived, settings)
+    if card.knock_outs:
+        scores, inferred_scores = with_knock_outs(card.scorer, train, scores, inferred_scores)
+    card, fault = with_cutoff(card, scores, inferred_scores, settings)
+    return FitResult(card, choice, regression, scores, train, fault, inferred_scores, known if known.rejects else None)
 
 
 def _with_applicants(baseline: Baseline, scores: ScoreCounts, rows: BinnedDesign, odds_factor: float) -> Baseline:
     everyone = scores.applicants
     weight = everyone.weight.sum(axis=1)
     used = weight > 0
-    bins = [_rounded(counts.sum(axis=1) * baseline.unit) for counts in rows.counts()]
+    bins = [rounded(counts.sum(axis=1) * baseline.unit) for counts in rows.counts()]
     changes = {
         "scores": tuple(scores.scores[used].tolist()),
-        "good": _rounded(scores.weight[used, GOOD]),
-        "bad": _rounded(scores.weight[used, BAD]),
+        "good": rounded(scores.weight[used, GOOD]),
+        "bad": rounded(scores.weight[used, BAD]),
         "effective_rows": round(float(weight.sum() ** 2 / everyone.squares.sum()), 3),
-        "applicants": Applicants(weight=_rounded(weight[used]), bins=bins, odds_factor=odds_factor),
+        "applicants": Applicants(weight=rounded(weight[used]), bins=bins, odds_factor=odds_factor),
     }
     return baseline.model_copy(update=changes)
-
-
-def _rounded(counts: Floats) -> tuple[float, ...]:
-    """So that the order in which chunks add up leaves no trace in the model file."""
-    return tuple(float(f"{count:.10g}") for count in counts)
 
 
 def _baseline(scores: ScoreCounts, totals: Totals, bad_factor: float) -> Baseline:
     by_score, population = scores.by_score(), scores.reweighted(bad_factor)
     return Baseline(
         scores=(-by_score.risk).astype(int).tolist(),
-        good=_rounded(by_score.good),
-        bad=_rounded(by_score.bad),
+        good=rounded(by_score.good),
+        bad=rounded(by_score.bad),
         rows=int(totals.rows.sum()),
         effective_rows=round(population.weight.sum() ** 2 / population.squares.sum(), 3),
         unit=float(f"{totals.unit:.10g}"),

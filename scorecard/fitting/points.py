@@ -3,10 +3,12 @@
 import numpy as np
 
 from scorecard.binning import woe
+from scorecard.binning.bins import MISSING
 from scorecard.binning.partition import shape_of
 from scorecard.card.characteristic import Characteristic, Override
 from scorecard.card.scale import Scale, factor, offset
 from scorecard.columns import Floats
+from scorecard.errors import ConfigError
 from scorecard.fitting.terms import Term
 
 # A tenth of a point is a third of a percent of the odds, at 20 points to double them.
@@ -61,11 +63,23 @@ def _characteristic(term: Term, points: Floats, counts: Floats, unit: float) -> 
         good=good,
         bad=bad,
         overrides=_overrides(term),
+        reasons=_reasons(term),
         trend=shape,
         min=feature.min,
         max=feature.max,
         statistics=term.statistics.rounded(),
     )
+
+
+def _reasons(term: Term) -> list[str | None] | None:
+    candidate = term.candidate
+    reasons: list[str | None] = [None] * term.coarse.bins.size
+    for value, wording in candidate.feature.reasons.items():
+        code = term.coarse.into[MISSING if value == "missing" else candidate.bin_of(value)]
+        if reasons[code] not in (None, wording):
+            raise ConfigError(f"features.{candidate.name}.reasons has two wordings for the bin that holds {value}.")
+        reasons[code] = wording
+    return reasons if any(reasons) else None
 
 
 def _overrides(term: Term) -> list[Override | None] | None:

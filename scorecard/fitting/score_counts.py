@@ -1,10 +1,11 @@
 """Counts for each score. Metrics, cut-offs and their intervals need nothing else."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 
 from scorecard.binning.woe import BAD, GOOD, count
 from scorecard.card.policy import Costs
@@ -13,6 +14,8 @@ from scorecard.card.scorer import Scorer
 from scorecard.columns import Floats, Ints, Mask
 from scorecard.config.settings import Settings
 from scorecard.data.split import CLUSTERS
+from scorecard.data.table import Chunk, Table
+from scorecard.engines.local import total
 from scorecard.metrics.confusion import Confusion
 from scorecard.metrics.threshold_counts import ThresholdCounts, ratio
 
@@ -35,9 +38,22 @@ class ScoreCounts:
 
     @classmethod
     def of(
-        cls, scorer: Scorer, score: Ints, bad: Mask, weight: Floats | None, clusters: Ints | None = None
+        cls,
+        scorer: Scorer,
+        score: Ints,
+        bad: Mask,
+        weight: Floats | None,
+        clusters: Ints | None = None,
+        knocked_out: Mask | None = None,
     ) -> "ScoreCounts":
-        return cls.in_range(range(scorer.lowest, scorer.highest + 1), score, bad, weight, clusters)
+        possible = range(scorer.lowest, scorer.highest + 1)
+        counts = cls.in_range(possible, score, bad, weight, clusters)
+        if knocked_out is None:
+            return counts
+        weight, clusters = (None if each is None else each[knocked_out] for each in (weight, clusters))
+        return replace(
+            counts, knocked_out=cls.in_range(possible, score[knocked_out], bad[knocked_out], weight, clusters)
+        )
 
     @classmethod
     def in_range(
@@ -77,12 +93,31 @@ class ScoreCounts:
         return replace(self, weight=weight, squares=squares, by_cluster=by_cluster, knocked_out=knocked_out)
 
     @property
-    def passed(self) -> Floats:
-        """The `weight` of the rows that no rule declines."""
-        if self.knocked_out is None:
-            return self.weight
-        left = self.weight - self.knocked_out.weight
-        return np.where(left > self.weight * 1e-12, left, 0)
+    def passed(self) -> "ScoreCounts":
+        """The rows that no rule declines."""
+        if (out := self.knocked_out) is None:
+            return self
+        by_cluster = None if self.by_cluster is None else self.by_cluster - out.by_cluster
+        return ScoreCounts(self.lowest, _less(self.weight, out.weight), _less(self.squares, out.squares), by_cluster)
+
+    @property
+    def decided(self) -> "ScoreCounts":
+        """With the rows that a rule declines moved to just under the lowest score, where a cut-off declines them."""
+        if (out := self.knocked_out) is None:
+            return self
+        passed, by_cluster = self.passed, None
+        if self.by_cluster is not None:
+            by_cluster = csr_array(hstack([csr_array(out.cluster_totals()), passed.by_cluster]))
+        weight = np.vstack([out.weight.sum(axis=0), passed.weight])
+        return ScoreCounts(self.lowest - 1, weight, np.vstack([out.squares.sum(axis=0), passed.squares]), by_cluster)
+
+    def confusion(self, cutoff: int | Ints) -> Confusion:
+        """Of the decisions, by the cut-off and the rules together."""
+        return confusion_at(self.decided.by_score(), np.maximum(cutoff, self.lowest))
+
+    def cluster_totals(self) -> Floats:
+        """The goods and bads of each cluster."""
+        return self.by_cluster @ np.tile(np.eye(2), (len(self.weight), 1))
 
     @property
     def applicants(self) -> "ScoreCounts":
@@ -94,20 +129,43 @@ class ScoreCounts:
     def approval_rate(self, cutoff: int | Ints) -> Any:
         """The share of all applicants who score the cut-off or more, and whom no rule declines."""
         everyone = self.applicants
-        return (self.scores >= np.asarray(cutoff)[..., None]) @ everyone.passed.sum(axis=1) / everyone.weight.sum()
+        return (
+            (self.scores >= np.asarray(cutoff)[..., None]) @ everyone.passed.weight.sum(axis=1) / everyone.weight.sum()
+        )
 
     def effective_rows(self) -> Floats:
         """How many independent goods and bads of equal weight would tell as much (Kish)."""
         squares = self.squares.sum(axis=0)
         if self.by_cluster is not None:
-            of_each = self.by_cluster @ np.tile(np.eye(2), (len(self.weight), 1))
-            squares = (of_each**2).sum(axis=0)
+            squares = (self.cluster_totals() ** 2).sum(axis=0)
         return np.round(ratio(self.weight.sum(axis=0) ** 2, squares), 6)
 
     def by_score(self) -> ThresholdCounts:
         """Risk is minus the score."""
         used = self.weight.any(axis=1)
         return ThresholdCounts(-self.scores[used].astype(float), self.weight[used, GOOD], self.weight[used, BAD])
+
+
+def rounded(counts: Floats) -> tuple[float, ...]:
+    """So that the order in which chunks add up leaves no trace in the model file."""
+    return tuple(float(f"{count:.10g}") for count in counts)
+
+
+def _less(whole: Floats, part: Floats) -> Floats:
+    """Exactly 0 where only rounding is left."""
+    return np.where(whole - part > whole * 1e-12, whole - part, 0)
+
+
+def score_counts(scorer: Scorer, table: Table, clusters: Ints | None = None) -> ScoreCounts:
+    """By cluster too, if each row's is given."""
+    parts = [None] * len(table.chunks) if clusters is None else table.per_chunk(clusters)
+    return total(table.engine.run(partial(_chunk_scores, scorer), table.chunks, parts))
+
+
+def _chunk_scores(scorer: Scorer, chunk: Chunk, clusters: Ints | None) -> ScoreCounts:
+    score = scorer.add_up(scorer.code_parsed(chunk.column))
+    knocked_out = scorer.knocked_out(scorer.rules_parsed(chunk.column))
+    return ScoreCounts.of(scorer, score, chunk.bad, chunk.weight, clusters, knocked_out)
 
 
 def _sum(one: ScoreCounts | None, other: ScoreCounts | None) -> ScoreCounts | None:

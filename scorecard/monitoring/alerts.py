@@ -27,7 +27,7 @@ _FEWEST_OF_A_CLASS = 5
 
 def input_alerts(card: Card, row_counts: BinAndScoreCounts, drift: Drift, max_psi: float) -> Iterator[Finding]:
     """Rows with no score, many rows with neutral points, and distributions that have shifted."""
-    for item, unscored in zip(card.characteristics, row_counts.unscored.tolist(), strict=True):
+    for item, unscored in zip(card.scorer.items_and_rules, row_counts.unscored.tolist(), strict=True):
         if unscored:
             text = f"{counted(unscored, 'row')} could not be scored: not a number, or out of range."
             yield Finding("unscored", text, item.name)
@@ -67,7 +67,7 @@ def pd_alert(card: Card, outcomes: ScoreCounts, max_ratio: float) -> Finding | N
     """Odds of bad above `max_ratio` times those of the mean PD, and above them by Jeffreys' test."""
     if outcomes.effective_rows()[BAD] < _FEWEST_OF_A_CLASS:
         return None
-    pds, weight = default_probability(card.scale, outcomes.scores), outcomes.weight.sum(axis=1)
+    pds, weight = default_probability(card.pd_scale, outcomes.scores), outcomes.weight.sum(axis=1)
     predicted, observed = weight @ pds / weight.sum(), min(outcomes.weight[:, BAD].sum() / weight.sum(), 1)
     # The test counts rows: as many as give the weighted bad rate its true variance.
     residuals = np.column_stack([pds, 1 - pds]) ** 2

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.card.card import Card
+from scorecard.card.policy import APPROVE, DECLINE, REFER
 from scorecard.card.scorer import Scorer
 from scorecard.data.parsing.arrow import is_text
 from scorecard.data.parsing.categories import parse_categories
@@ -30,11 +31,15 @@ class Scored(NamedTuple):
 
     def summary(self, card: Card) -> list[str]:
         by_score = self.row_counts.scores
-        scored, approved = int(by_score.weight.sum()), int(by_score.weight[by_score.scores >= card.cutoff].sum())
-        lines = [
-            f"Scored {scored:,} of {counted(self.row_counts.rows, 'row')}: {approved:,} approved, "
-            f"{scored - approved:,} declined."
-        ]
+        scored, decisions = int(by_score.weight.sum()), card.scorer.decisions
+        places, passed = decisions.places(by_score.scores), by_score.passed.weight.sum(axis=1)
+        rows_with = {name: int(passed[places == place].sum()) for place, name in enumerate(decisions.names)}
+        by_rule = scored - int(passed.sum())
+        parts = [f"{rows_with[APPROVE]:,} approved"]
+        if REFER in rows_with:
+            parts.append(f"{rows_with[REFER]:,} referred")
+        parts.append(f"{rows_with[DECLINE] + by_rule:,} declined" + (f" ({by_rule:,} by a rule)" if by_rule else ""))
+        lines = [f"Scored {scored:,} of {counted(self.row_counts.rows, 'row')}: {', '.join(parts)}."]
         for table, counts in zip(card.scorer.tables, self.row_counts.bins, strict=True):
             lines += [
                 f"- {flag} ({counted(int(rows), 'row')})"
@@ -51,7 +56,7 @@ def score_batch(
     batch: Batch, scorer: Scorer, number_format: NumberFormat, id_column: str | None, *, points: bool = False
 ) -> tuple[pa.Table, Scored]:
     coded = scorer.code(batch, number_format)
-    table = scorer.results(coded.codes, reasons=True)
+    table = scorer.results(coded.codes, coded.rules, reasons=True)
     if points:
         for item, each, codes in zip(scorer.items, scorer.tables, coded.codes, strict=True):
             column = pa.array(each.points.take(codes).astype(np.int64), mask=codes >= item.bins.not_a_number)
@@ -66,6 +71,7 @@ def score_batch(
         no_outcome,
         None,
         rare_in_batch(scorer, coded.codes, batch, number_format, coded.worked.columns),
+        coded.rules,
     )
     failures = invalid_values(batch, scorer, coded, number_format)
     return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures)

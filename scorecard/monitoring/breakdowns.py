@@ -72,7 +72,7 @@ class BreakdownCounter:
         if not self.present and not self.old_score:
             return BatchBreakdowns({}, [])
         scorer = self.card.scorer
-        rows = Applicants.of(scorer, observed.codes, observed.bad, observed.known, observed.weight)
+        rows = Applicants.of(scorer, observed.codes, observed.rules, observed.bad, observed.known, observed.weight)
         counts = [count_groups(scorer, rows, self._values(batch, each)) for each in self.present]
         paired = []
         if self.old_score:

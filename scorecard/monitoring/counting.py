@@ -94,7 +94,7 @@ class _Counter:
             other = int((~known & ~outcomes.blank).sum())
         rare = rare_in_batch(self.card.scorer, coded.codes, batch, self.number_format, coded.worked.columns)
         weights, dates, fatal = self._weights_and_dates(batch)
-        rows = Observed(coded.codes, bad, known, weights, rare)
+        rows = Observed(coded.codes, bad, known, weights, rare, coded.rules)
         monthly = {} if fatal else count_by_month(self.card.scorer, rows, dates)
         failures = invalid_values(batch, self.card.scorer, coded, self.number_format)
         broken_down = BatchBreakdowns({}, []) if fatal else self.breakdowns.count(batch, rows)

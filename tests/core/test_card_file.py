@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 import scorecard
+from scorecard.card.policy import KnockOut
 from scorecard.card.schema import CardRecord
 from tests.books import ROOT, loans
 from tests.export.cards import card_of, categorical, hostile_card, numeric
@@ -196,7 +197,8 @@ def test_awkward_cards_and_estimates_survive_the_file(load):
 
 
 FORMAT_2 = {
-    "": "method target reading scale characteristics cutoff costs baseline labels derived",
+    "": "method target reading scale characteristics cutoff costs baseline labels derived "
+    "policy grades calibration parent",
     "labels": "label values",
     "derived": "expression inputs name",
     "inputs": "name kind special min max date_format",
@@ -205,12 +207,18 @@ FORMAT_2 = {
     "scale": "points odds pdo",
     "characteristics": "name inputs kind reason trend rules bins statistics",
     "rules": "when value levels bin",
-    "bins": "bin label role points good bad log_odds std_error override",
+    "bins": "bin label role points good bad log_odds std_error override reason",
+    "policy": "cutoff approval_rate bad_rate refer rules",
+    "knock_outs": "expression inputs name reason",
+    "grades": "name max_pd",
+    "calibration": "intercept slope",
+    "parent": "checksum changes",
+    "eligible": "weight good bad",
     "override": "setting reason",
     "statistics": "chi_square df p_value vif coefficient std_error",
     "costs": "accept_bad reject_good",
     "baseline": "scores good bad rows effective_rows unit bad_factor train_gini test_gini applicants exclusions "
-    "rejects breakdowns old_score",
+    "rejects breakdowns old_score eligible",
     "exclusions": "expression inputs name derived share",
     "breakdowns": "name reference derived label labels approval_rates",
     "old_score": "column higher_is_safer",
@@ -223,7 +231,7 @@ def fields_of(model, key=""):
     yield key, " ".join(model.model_fields)
     for name, field in model.model_fields.items():
         for kind in models_in(field.annotation):
-            yield from fields_of(kind, name)
+            yield from fields_of(kind, "knock_outs" if kind is KnockOut else name)
 
 
 def models_in(annotation):

@@ -23,7 +23,7 @@ Sub Main
     calculator = workbook.Sheets.getByName("Calculator")
     applicants = workbook.Sheets.getByName("Applicants")
     typed = Array({typed})
-    results = calculator.getCellRangeByName("B4:B6")
+    results = calculator.getCellRangeByName("B4:B8")
     notes = calculator.getCellRangeByPosition(5, first, 5, first + size - 1)
     For n = 0 To total - 1
         For k = 0 To UBound(typed)
@@ -31,7 +31,7 @@ Sub Main
             entry = calculator.getCellRangeByPosition(1, typed(k), 1, typed(k))
             entry.setDataArray(applicants.getCellRangeByPosition(0, at, 0, at).getDataArray())
         Next
-        applicants.getCellRangeByPosition(1, n * 3, 1, n * 3 + 2).setDataArray(results.getDataArray())
+        applicants.getCellRangeByPosition(1, n * 5, 1, n * 5 + 4).setDataArray(results.getDataArray())
         applicants.getCellRangeByPosition(2, n * size, 2, n * size + size - 1).setDataArray(notes.getDataArray())
     Next
     Dim kind(0) As New com.sun.star.beans.PropertyValue
@@ -64,8 +64,8 @@ class LibreOffice:
         assert not error, error
 
     def calculate(self, card, rows):
-        """score, pd, decision and flags for each row, as the sheet shows them."""
-        workbook, size = Workbook(), len(card.features)
+        """score, pd, decision, grade and flags for each row, as the sheet shows them."""
+        workbook, size = Workbook(), len(card.scorer.items_and_rules)
         workbook.active.title = "Applicants"
         for number, value in enumerate(rows[list(entry_rows(card))].to_numpy(object).ravel(), 1):
             put(workbook.active.cell(number, 1), value)
@@ -75,15 +75,18 @@ class LibreOffice:
         typed = ", ".join(str(row - 1) for row in entry_rows(card).values())
         self._run_macro(typed=typed, first=FIRST_ROW - 1, size=size, total=len(rows))
         sheet = load_workbook(self.folder / "out.xlsx", data_only=True)["Applicants"]
-        return pd.DataFrame([self._result(sheet, card.features, number) for number in range(len(rows))])
+        return pd.DataFrame([self._result(sheet, card, number) for number in range(len(rows))])
 
-    def _result(self, sheet, names, number):
-        score, probability, decision = (sheet.cell(3 * number + row, 2).value for row in (1, 2, 3))
+    def _result(self, sheet, card, number):
+        names = [item.name for item in card.scorer.items_and_rules]
+        reasons = [rule.reason for rule in card.knock_outs]
+        score, probability, decision, grade = (sheet.cell(5 * number + row, 2).value for row in (1, 2, 3, 5))
         assert score is not None, "the score is an error"
         notes = {name: sheet.cell(len(names) * number + row, 3).value for row, name in enumerate(names, 1)}
         return {
             "score": None if score == "no score" else score,
             "pd": probability or None,
             "decision": decision or None,
-            "flags": "; ".join(f"{name}: {note}" for name, note in notes.items() if note),
+            "grade": grade or None,
+            "flags": "; ".join(f"{name}: {note}" for name, note in notes.items() if note and note not in reasons),
         }

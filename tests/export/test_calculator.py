@@ -24,7 +24,7 @@ def workbook(hostile, tmp_path):
 
 def assert_same(card, rows, result):
     assert_scores(card, rows, result["score"], result["pd"])
-    for name in ("decision", "flags"):
+    for name in ("decision", "flags", *(["grade"] if card.grades else [])):
         assert result[name].fillna("").tolist() == card.score(rows)[name].fillna("").tolist()
 
 

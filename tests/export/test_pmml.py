@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 import pandas as pd
 import pytest
 
-from scorecard.card.scorer import REASONS
+from scorecard.card.reasons import REASONS
 from scorecard.errors import ConfigError
 from scorecard.export.pmml import to_pmml
 from tests.export.cards import FLAGS, assert_scores, card_of, categorical, numeric, rows_beside_cuts, widened_case
@@ -33,7 +33,7 @@ def evaluate():
 
 def assert_same(card, rows, result):
     assert_scores(card, rows, result["score"], result["pd"])
-    words = ["decision", *REASONS]
+    words = ["decision", *(["grade"] if card.grades else []), *REASONS]
     expected = card.score(rows, reasons=True)
     assert result[words].fillna("").to_numpy().tolist() == expected[words].fillna("").to_numpy().tolist()
 

@@ -11,6 +11,7 @@ import sqlglot
 from sqlglot import exp
 
 import scorecard
+from scorecard.card.reasons import REASONS
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import DIALECTS
 from scorecard.export.sql import to_sql
@@ -47,7 +48,10 @@ class Database:
     def check(self, card, rows, types=None):
         self.load(rows, types)
         result = self.select(card)
-        assert_scores(card, rows, result.iloc[:, -2], result.iloc[:, -1])
+        expected = card.score(rows, reasons=True).drop(columns="flags")
+        outputs = result.iloc[:, -len(expected.columns) :]
+        assert_scores(card, rows, outputs.iloc[:, 0], outputs.iloc[:, 1])
+        assert outputs.iloc[:, 2:].fillna("").to_numpy().tolist() == expected.iloc[:, 2:].fillna("").to_numpy().tolist()
         return result
 
 
@@ -77,7 +81,7 @@ def column(*values):
 def test_every_row_scores_as_in_python(database, case):
     card, rows = case
     result = database.check(card, rows)
-    assert list(result.columns) == ["n", *rows.columns, "score", "pd"]
+    assert list(result.columns) == ["n", *rows.columns, "score", "pd", "decision", *REASONS]
 
 
 def test_the_floats_next_to_a_cut_fall_on_their_own_sides(database, hostile):
