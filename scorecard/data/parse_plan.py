@@ -65,7 +65,8 @@ class ParsePlan:
     @property
     def ignored_inputs(self) -> dict[str, Kind]:
         """The columns under `data.ignore`, other than dates, that derived features are made from."""
-        ignored, columns = set(map(name_key, self.ignored)), raw_columns(list(self.formulas.derived.values()))
+        features = [each for name, each in self.formulas.derived.items() if name not in self.formulas.knock_outs]
+        ignored, columns = set(map(name_key, self.ignored)), raw_columns(features)
         return {each.name: each.kind for each in columns if each.kind != "date" and name_key(each.name) in ignored}
 
     def calculation(self, batch: Batch) -> Calculation:

@@ -160,7 +160,7 @@ def _grade(card: Card, lookup: Lookup) -> list[tuple[str, str, str, str]]:
     if not (grades := card.scorer.grades):
         return []
     place = "+".join(["1", *(f"IF({SCORE}<{lowest},1,0)" for lowest, _ in grades.steps)])
-    grade = f"INDEX({lookup.add_list(grades.names)},{place})"
+    grade = f"INDEX({lookup.prefix}{lookup.add_list(grades.names)},{place})"
     return [(GRADE, "Grade", f'=IF(ISNUMBER({SCORE}),{grade},"")', "General")]
 
 

@@ -56,7 +56,7 @@ def decided():
         scale={"points": middle, "odds": 20, "pdo": 40},
         cutoff=middle,
         policy=Policy(refer=15, rules=rules),
-        grades=[Grade(name=name, max_pd=most) for name, most in (("007", 0.03), ("=B", 0.08), ("C's", 1))],
+        grades=[Grade(name=name, max_pd=most) for name, most in (("007", 0.045), ("=B", 0.052), ("C's", 1))],
         calibration=Recalibration(intercept=-0.3, slope=0.9),
     ).with_derived(derive({"dti": "debt / income"}, INPUTS[:2]))
     return card, pd.concat([rows[card.columns], check_rows(card)[card.columns]], ignore_index=True)
