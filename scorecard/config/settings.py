@@ -311,6 +311,15 @@ class Settings(Frozen):
         return self
 
     @model_validator(mode="after")
+    def _check_rules(self) -> Self:
+        groups = self.group_behind()
+        for name, rule in self.policy.rules.items() if groups else ():
+            for key in map(name_key, columns_of(rule.where, f"policy.rules.{name}")):
+                if key in groups:
+                    raise ValueError(f"policy.rules.{name} reads {groups[key]}, but fairness.groups are never scored")
+        return self
+
+    @model_validator(mode="after")
     def _check_never_scored(self) -> Self:
         barred = {
             key: f"fairness.groups names {column}, so neither it nor a feature made from it is ever scored"

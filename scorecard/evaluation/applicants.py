@@ -25,7 +25,9 @@ class Applicants:
     weight: Floats
 
     @classmethod
-    def of(cls, scorer: Scorer, codes: list[Ints], rules: list[Ints], bad: Mask, known: Mask, weight: Floats | None) -> Self:
+    def of(
+        cls, scorer: Scorer, codes: list[Ints], rules: list[Ints], bad: Mask, known: Mask, weight: Floats | None
+    ) -> Self:
         """Approved is the card's own decision, so a referral is no approval."""
         decision = scorer.results(codes, rules, reasons=False)["decision"]
         approved = pc.equal(decision, APPROVE).fill_null(False).to_numpy()

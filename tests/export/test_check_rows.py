@@ -14,7 +14,8 @@ def written(card, folder):
 
 def test_rows_reach_every_bin_and_category(hostile):
     card, rows = hostile[0], check_rows(hostile[0])
-    assert list(rows.columns) == ["test_case", *card.features, "expected_score", "expected_pd"]
+    outputs = ["score", "pd", "decision", "reason_1", "reason_2", "reason_3", "reason_4"]
+    assert list(rows.columns) == ["test_case", *card.features, *(f"expected_{name}" for name in outputs)]
     assert set(rows[TEXT].dropna().str.strip()) > set(LEVELS)
     for item in card.characteristics:
         reached = {
