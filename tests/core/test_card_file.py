@@ -127,12 +127,12 @@ def small_model():
 @pytest.mark.parametrize(
     "edit",
     [
-        lambda model, item: model.update(grades=[{"name": "A", "max_pd": 1}]),
+        lambda model, item: model.update(pricing=[{"grade": "A", "rate": 0.1}]),
         lambda model, item: model.update(method="trees"),
         lambda model, item: model["reading"].update(database="loans"),
         lambda model, item: item.update(expression="a / b"),
         lambda model, item: item.update(inputs=["a", "b"]),
-        lambda model, item: item["bins"][0].update(reason="No record"),
+        lambda model, item: item["bins"][0].update(colour="red"),
         lambda model, item: item["rules"][0].update(when="blank"),
         lambda model, item: item["rules"][0].update(bin=2),
         lambda model, item: item["rules"].insert(4, item["rules"].pop(2)),
