@@ -196,6 +196,35 @@ def monitor(model: Path, data: Path | None, out: Path, changes: tuple[str, ...],
         return run_monitor(model, data, out, changes, renderer, **limits)
 
 
+@cli.command(epilog=_example("scorecard explain reports/german/latest/model.json new.csv --row 3"))
+@click.argument("model", type=_PATH)
+@click.argument("data", type=_PATH, required=False)
+@click.option(
+    "--row", type=click.IntRange(1), metavar="N", help="The applicant's row; the first under the header is 1."
+)
+@click.option("--id", "key", metavar="ID", help="The applicant's value in the id column.")
+@_set_option("data.id=application_id")
+def explain(model: Path, data: Path | None, row: int | None, key: str | None, changes: tuple[str, ...]) -> bool:
+    """Show one applicant's points, reasons and distance from approval."""
+    from pipelines.explain import explain
+
+    return explain(model, data, row, key, changes)
+
+
+@cli.command(epilog=_example("scorecard revise model.json --set policy.cutoff=540 --out revised.json"))
+@click.argument("model", type=_PATH)
+@click.option(
+    "--data", type=_PATH, help="Recalibrate the PD on these outcomes, and measure a new target on these rows."
+)
+@click.option("--out", required=True, type=_PATH, metavar="FILE", help="The new model file.")
+@_set_option("policy.approval_rate=0.7 or grades.A=0.01")
+def revise(model: Path, data: Path | None, out: Path, changes: tuple[str, ...]) -> None:
+    """Give a saved model a new policy, grades or calibration. No point moves."""
+    from pipelines.revise import revise
+
+    revise(model, data, out, changes)
+
+
 @cli.command(epilog=_example("scorecard diff reports/german/20270101T060000Z reports/german/latest"))
 @click.argument("old_run", type=_PATH)
 @click.argument("new_run", type=_PATH)

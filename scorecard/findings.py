@@ -46,6 +46,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "gini_drop": "If cross-validation is low too, lower selection.max_features or model.max_bins.",
         "gini_fell": "Watch the next check, and redevelop the card if it goes on falling.",
         "calibration": "Compare the score bands before you use the PDs.",
+        "back_test": "Check the outcomes. If they are right, recalibrate the PD with scorecard revise --data.",
         "drift": "Find out what changed, and exclude a feature that is not stable.",
         "watch": "Find out what changed, and watch the next check.",
         "period_shifted": "Find out what changed in those periods.",

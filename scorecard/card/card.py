@@ -1,5 +1,6 @@
 """The scorecard: all that scoring, monitoring and export need, and no row-level data."""
 
+import json
 from collections.abc import Sequence
 from functools import cached_property
 from os import PathLike
@@ -225,6 +226,11 @@ class Card(Caching):
         True
         """
         return card_file.encode(self._fields())
+
+    @property
+    def checksum(self) -> str:
+        """That of its `model.json`."""
+        return str(json.loads(self.to_json())["checksum"])
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write the card as a `model.json`.

@@ -22,6 +22,7 @@ _DATA_FILES = ("path", "dictionary")
 _MARKS = "#?!*&@%|>`"
 _STAND_INS = "".join(chr(0xF0000 + number) for number in range(len(_MARKS)))
 _HIDE_MARKS, _SHOW_MARKS = str.maketrans(_MARKS, _STAND_INS), str.maketrans(_STAND_INS, _MARKS)
+_IN_QUOTES = re.compile(r"(?s)'(?:[^']|'')*'" r'|"(?:[^"\\]|\\.)*"')
 _ONLY_MARKS = re.compile(r"""[^\w~]|[^\w\s~'"\[{]+|%.*""")
 _UNQUOTED_ERROR = re.compile(r"""(?m)^[^#'"\n]*[-:,\[] +(#(?:N/A|DIV/0!|REF!|VALUE!|NUM!|NULL!|NAME\?))""")
 
@@ -144,7 +145,9 @@ def apply_changes(content: dict[str, Any], changes: Sequence[str]) -> None:
         if keys[0] == "features" and len(keys) > 3:  # a column's name may hold dots
             keys = [keys[0], ".".join(keys[1:-1]), keys[-1]]
         # SQL is taken as it is typed. YAML would fold its lines, so that a comment took in the rest of the query.
-        is_sql = keys == ["data", "database", "query"] and not value.startswith(("'", '"'))
+        is_rule = keys[:2] == ["policy", "rules"] and (len(keys) == 3 or keys[3:] == ["where"])
+        is_rule = is_rule and value.strip() not in ("", "null") and not value.startswith("{")
+        is_sql = (is_rule or keys == ["data", "database", "query"]) and not _IN_QUOTES.fullmatch(value)
         _assign(content, keys, value if is_sql else _typed_value(value, f"--set {key}"))
 
 

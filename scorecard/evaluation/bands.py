@@ -63,29 +63,38 @@ class Calibration:
 
 def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calibration:
     """Predicted against observed bad rate in each band that has rows."""
-    bands, scores = ScoreBands.of(card), counts.scores
-    pds = default_probability(card.pd_scale, scores)
-    rows = bands.add_up(scores, counts.weight.sum(axis=1))
-    used = rows > 0
-    bads, expected, variance = (
-        bands.add_up(scores, values)[used]
-        for values in (counts.weight[:, woe.BAD], counts.weight.sum(axis=1) * pds, _residuals(counts.squares, pds))
+    bands = ScoreBands.of(card)
+    table = band_figures(card, counts, bands.bins.codes(counts.scores.astype(float)))
+    worth, observed, predicted = table.pop("worth").to_numpy(), *table[["observed", "predicted"]].to_numpy().T
+    table.insert(0, "band", np.array(bands.bins.labels)[table.index])
+    tests = hosmer_lemeshow(worth, worth * observed, predicted, fitted=fitted)
+    return Calibration(table.reset_index(drop=True), *tests, herfindahl(table["rows"].to_numpy()))
+
+
+def band_figures(card: Card, counts: ScoreCounts, band: Ints) -> pd.DataFrame:
+    """Indexed by the bands that have rows, given each score's `band`. `worth` is the rows that a test may count."""
+    pds, weight = default_probability(card.pd_scale, counts.scores), counts.weight.sum(axis=1)
+    used = np.bincount(band, weight) > 0
+    by_score = (
+        weight,
+        counts.weight[:, woe.BAD],
+        weight * pds,
+        _residuals(counts.squares, pds),
+        _residuals(counts.weight, pds),
     )
-    rows = rows[used]
+    rows, bads, expected, variance, plain_variance = (np.bincount(band, values)[used] for values in by_score)
     predicted, observed = expected / rows, bads / rows
-    worth = rows * _rows_per_weight(variance, bands.add_up(scores, _residuals(counts.weight, pds))[used])
-    table = pd.DataFrame(
-        {
-            "band": np.array(bands.labels)[used],
-            "rows": rows,
-            "bads": bads,
-            "share": rows / rows.sum(),
-            "predicted": predicted,
-            "observed": observed,
-            "jeffreys_p_value": jeffreys(worth, worth * observed, predicted),
-        }
-    )
-    return Calibration(table, *hosmer_lemeshow(worth, worth * observed, predicted, fitted=fitted), herfindahl(rows))
+    worth = rows * _rows_per_weight(variance, plain_variance)
+    figures = {
+        "rows": rows,
+        "bads": bads,
+        "share": rows / rows.sum(),
+        "predicted": predicted,
+        "observed": observed,
+        "jeffreys_p_value": jeffreys(worth, worth * observed, predicted),
+        "worth": worth,
+    }
+    return pd.DataFrame(figures, index=np.flatnonzero(used))
 
 
 def mean_pd_test(card: Card, counts: ScoreCounts) -> tuple[float, float, float]:

@@ -18,6 +18,7 @@ from scorecard.evaluation.benchmark import Benchmark, development_benchmarks
 from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_rejects, count_table
 from scorecard.evaluation.drift import Drift, measure_drift
 from scorecard.evaluation.fairness import Disparity
+from scorecard.evaluation.grades import BackTest, back_test
 from scorecard.evaluation.groups import Groups, development_groups
 from scorecard.evaluation.performance import Performance, measure, with_rejects
 from scorecard.evaluation.resampling import Progress
@@ -90,6 +91,10 @@ class HoldoutResult:
         monthly = total([self.monthly, count_rejects(card.scorer, self.dataset.table, settings.data.date)])
         applicants = by_period(monthly, choose_period(list(self.monthly), settings.evaluation.period))
         return {name: measure_drift(card, applicants[name], card.baseline.bad_factor) for name in self.periods}
+
+    @cached_property
+    def back_test(self) -> BackTest | None:
+        return back_test(self.card, self.judged[1].counts)
 
     @property
     def judged(self) -> tuple[str, Performance]:

@@ -113,6 +113,8 @@ class RunResult:
         failed = [Finding("gate_failed", str(gate)) for gate in self.gates if not gate.passed]
         found = [*failed, *self.rerun, *review(self.development, self.folds, self.refits)]
         found += segment_findings(self.development, self.segment_cards)
+        if back_test := self.development.back_test:
+            found += back_test.findings()
         return by_level(found, self.development.settings.accept)
 
     @cached_property

@@ -63,7 +63,7 @@ def score_batch(
             table = table.append_column(f"points_{item.name}", column)
     if id_column:
         heading = f"{id_column}_id" if id_column in table.column_names else id_column
-        table = table.add_column(0, heading, _ids(batch.column(id_column)))
+        table = table.add_column(0, heading, id_texts(batch.column(id_column)))
     no_outcome = np.zeros(len(table), bool)
     rows = Observed(
         coded.codes,
@@ -77,7 +77,7 @@ def score_batch(
     return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures)
 
 
-def _ids(raw: pa.Array) -> pa.Array:
+def id_texts(raw: pa.Array) -> pa.Array:
     """Always text, so that 007 stays 007 and every batch has one type."""
     raw = raw.dictionary_decode() if pa.types.is_dictionary(raw.type) else raw
     if is_text(raw.type) or pa.types.is_integer(raw.type):

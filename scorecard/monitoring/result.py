@@ -16,6 +16,7 @@ from scorecard.data.schema import Failures
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.counts import BinAndScoreCounts
 from scorecard.evaluation.drift import WATCH, Drift, Shift, measure_drift
+from scorecard.evaluation.grades import BackTest, back_test
 from scorecard.evaluation.performance import Performance, measure
 from scorecard.evaluation.review import calibration_findings
 from scorecard.findings import Finding, by_level
@@ -82,6 +83,10 @@ class Monitoring:
     @cached_property
     def calibration(self) -> Calibration | None:
         return calibrate(self.card, self.row_counts.outcomes) if self.row_counts.outcomes.weight.any() else None
+
+    @cached_property
+    def back_test(self) -> BackTest | None:
+        return back_test(self.card, self.row_counts.outcomes)
 
     @property
     def psi(self) -> pd.Series:
@@ -198,3 +203,5 @@ class Monitoring:
             yield Finding("one_class", "The known outcomes are all of one class, so there is no Gini.")
         if self.calibration:
             yield from calibration_findings(self.calibration, self.card)
+        if self.back_test:
+            yield from self.back_test.findings()

@@ -14,6 +14,7 @@ from scorecard.report.columns import FIGURE_FORMATS, FIGURE_UNITS, FIGURES, PERC
 from scorecard.report.content import BarChart, Panel, Section, Table, Text, Tone
 from scorecard.report.findings import findings_blocks, findings_sections, verdict
 from scorecard.report.folder import plain
+from scorecard.report.grades import grades_sections
 from scorecard.report.html import to_html
 from scorecard.report.labelling import card_labels, labelled_section
 from scorecard.report.monitor.breakdowns import breakdown_sections
@@ -34,6 +35,7 @@ def monitor_sections(result: Monitoring, record: Mapping[str, Any], trend: Trend
         yield _performance(result, result.performance, trend.checks[-1])
     if result.calibration:
         yield calibration_section(result.calibration, "Rows with a known outcome")
+    yield from grades_sections(result.back_test, "Rows with a known outcome")
     yield from breakdown_sections(result)
     if result.periods:
         yield from _periods(result)

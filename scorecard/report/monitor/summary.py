@@ -42,6 +42,7 @@ def monitor_summary(result: Monitoring) -> dict[str, Any]:
         "development_gini": result.development_gini,
         "metrics": result.metrics,
         "calibration": result.calibration.figures() if result.calibration else {},
+        **({"back_test": result.back_test.figures()} if result.back_test else {}),
         "periods": period_table(result.periods, result.period_drift).to_dict("records"),
         **breakdowns_summary(result),
         "findings": [finding.to_dict() for finding in result.findings],

@@ -28,6 +28,8 @@ def scorecard_section(run: HoldoutResult) -> Section:
         f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. Where bins are whole numbers, "
         "round a fraction down. Figures are from train."
     )
+    if card.policy and (card.policy.refer or card.knock_outs):
+        note += " The Policy sheet has the rest of the decision."
     table = Table(points, main=True, shaded=(points["characteristic"].factorize()[0] % 2 == 1).tolist())
     one_page = len(points) <= _MOST_ROWS_ON_A_PAGE
     return Section("Scorecard", "The scorecard", note, [table], portrait=True, one_page=one_page)

@@ -14,6 +14,7 @@ from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO
 from scorecard.report.content import Block, LineChart, Section, Table, Text, Tone
 from scorecard.report.periods import period_grid, period_sections
 from scorecard.report.run import tables
+from scorecard.report.run.policy import how_chosen
 from scorecard.screening.feature import band_of
 
 _IV_TONES = {
@@ -47,9 +48,11 @@ def cutoffs_section(run: HoldoutResult) -> Section:
     assert card.costs
     given = "" if run.settings.evaluation.costs else " (the good-to-bad odds, since evaluation.costs is not set)"
     note = (
-        f"Figures are on {side} rows. The marked cut-off has the lowest expected cost on train, where accepting a bad "
+        f"Figures are on {side} rows. The marked cut-off {how_chosen(run)}. Accepting a bad "
         f"costs {card.costs.accept_bad:.3g}{given} and rejecting a good {card.costs.reject_good:g}."
     )
+    if card.knock_outs:
+        note += " The knock-out rules apply at every cut-off."
     if run.dataset.table.rejects:
         note += (
             " Approval rates cover all applicants. The other columns are of loans alone, while the cut-off also counts "

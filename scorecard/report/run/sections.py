@@ -9,6 +9,7 @@ from scorecard.evaluation.result import RunResult
 from scorecard.report.calibration import calibration_section
 from scorecard.report.content import Section, Topic, under
 from scorecard.report.findings import findings_sections
+from scorecard.report.grades import grades_sections
 from scorecard.report.html import to_html
 from scorecard.report.labelling import labelled_section, labels_of
 from scorecard.report.record import record_section
@@ -17,6 +18,7 @@ from scorecard.report.run.card import characteristics_section, model_section, ov
 from scorecard.report.run.data import data_section
 from scorecard.report.run.overview import summary_section
 from scorecard.report.run.performance import changes_section, cutoffs_section, performance_section, periods_sections
+from scorecard.report.run.policy import policy_sections
 from scorecard.report.run.rejects import rejects_sections
 from scorecard.report.run.screening import screening_sections
 from scorecard.report.run.selection import selection_sections
@@ -48,7 +50,8 @@ def run_sections(
     if run.periods:
         yield from under(Topic.STABILITY, *periods_sections(run))
 
-    yield from under(Topic.POLICY, cutoffs_section(run))
+    yield from under(Topic.POLICY, *policy_sections(run), cutoffs_section(run))
+    yield from under(Topic.POLICY, *grades_sections(run.back_test, f"{run.judged[0].capitalize()} rows"))
 
     yield from under(Topic.FAIRNESS, *fairness_sections(result))
 

@@ -7,6 +7,7 @@ from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.run import tables
 from scorecard.report.run.breakdowns import breakdowns_headline, breakdowns_summary
+from scorecard.report.run.policy import policy_summary
 from scorecard.report.run.rejects import rejects_headline, rejects_summary
 from scorecard.report.run.samples import out_of_time_headline
 from scorecard.screening.feature import FeatureScreen
@@ -58,6 +59,7 @@ def run_summary(result: RunResult) -> dict[str, Any]:
         "method": run.card.method,
         "selected": run.card.features,
         "cutoff": run.card.cutoff,
+        **policy_summary(run),
         "features": {name: _screened(screen) | evidence[name] for name, screen in run.screening.features.items()},
         "selection_path": [asdict(size) for size in result.sizes],
         "enough_features": result.enough_features,
