@@ -22,6 +22,8 @@ _LONGEST_WORD, _LINES, _WIDEST_MINIMUM, _WIDEST = 22, 2.2, 34, 70
 _BREAK = re.compile(r"\s|(?<=[a-z]-)")
 # A table of this many rows stays on one page, and one of this many columns in one part.
 _KEPT_WHOLE, _NEVER_CUT = 14, 6
+# Up to this many pages wide, it reads better to wrap the text than to cut the table.
+_MOST_SQUEEZED = 1.12
 # Text is set in a little, to stand clear of the numbers on its left.
 _INDENT_POINTS = 4
 _STRIPE, _RULE = "F1F4F9", "D9DDE3"
@@ -66,7 +68,7 @@ def _letters(text: str) -> float:
 
 def _parts(columns: Sequence[_Sized]) -> list[list[_Sized]]:
     """As few as fit the page, and of about one width."""
-    if len(columns) <= _NEVER_CUT:
+    if len(columns) <= _NEVER_CUT or sum(each.least for each in columns) <= _MOST_SQUEEZED * PAGE_POINTS:
         return [list(columns)]
     fewest = len(list(_packed(columns, PAGE_POINTS)))
     tries = (list(_packed(columns, width)) for width in (*range(PAGE_POINTS // 2, PAGE_POINTS, 10), PAGE_POINTS))
