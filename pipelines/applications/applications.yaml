@@ -24,7 +24,19 @@ rejects:
 
 features:
   dti: {label: Debt payments to income}
-  months_since_late: {special: [-1]}  # a code for never, and no number of months
+  months_since_late:
+    special: [-1]  # a code for never, and no number of months
+    reasons: {missing: No bureau record}
+  utilisation: {reasons: {missing: No bureau record}}
+  searches: {reasons: {missing: No bureau record}}
+
+# Approve 60% of all applicants, refer those up to 10 points short, and decline a bankrupt at any score.
+policy:
+  approval_rate: 0.6
+  refer: 10
+  rules: {bankrupt: {where: bankruptcies > 0, reason: Bankruptcy on file}}
+
+grades: {A: 0.01, B: 0.03, C: 0.08, D: 0.2, E: 1}  # each grade's highest PD
 
 benchmark: {column: old_score}  # the score that the card is to replace; it is no candidate
 segments: [channel]             # Gini, calibration and approval for each channel

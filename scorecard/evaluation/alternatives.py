@@ -68,6 +68,7 @@ class _Rows(NamedTuple):
     columns: Floats
     group: Ints
     approved: Mask
+    knocked_out: Mask
     bad: Mask
     known: Mask
     weight: Floats
@@ -77,7 +78,8 @@ class _Rows(NamedTuple):
 
     def ratio(self, score: Floats) -> float:
         """The lowest of the groups' ratios, where this score approves as many as the present card."""
-        approved = approved_at_rate(score, self.weight, np.average(self.approved, weights=self.weight))
+        rate = float(np.average(self.approved, weights=self.weight))
+        approved = approved_at_rate(score, self.weight, rate, self.knocked_out)
         places = self.group + 1
         weight, passed = (np.bincount(places, self.weight * part, 2)[1:] for part in (1, approved))
         if not passed[0] or not weight[1:].any():
@@ -268,7 +270,9 @@ def _chunk_rows(
     rows = Applicants.of_chunk(card.scorer, chunk, known=known, bad_factor=card.baseline.bad_factor)
     values, places = values_of(chunk.column(name))
     group = np.array([groups.index(value) if value in groups else -1 for value in values])[places]
-    return _Rows(np.array(columns(chunk), float), group, rows.approved, rows.bad, rows.known, rows.weight)
+    return _Rows(
+        np.array(columns(chunk), float), group, rows.approved, rows.knocked_out, rows.bad, rows.known, rows.weight
+    )
 
 
 def _training_sizes(train: Table, name: str) -> dict[str, float]:

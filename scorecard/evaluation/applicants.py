@@ -20,6 +20,7 @@ class Applicants:
     score: Ints
     scored: Mask
     approved: Mask
+    knocked_out: Mask
     bad: Mask
     known: Mask
     weight: Floats
@@ -33,7 +34,10 @@ class Applicants:
         approved = pc.equal(decision, APPROVE).fill_null(False).to_numpy()
         weights = np.ones(len(bad)) if weight is None else weight
         scored = ~scorer.unscored(codes, rules) & (weights > 0)
-        return cls(np.array(codes), scorer.add_up(codes), scored, approved, bad & known, known, weights)
+        knocked_out = scorer.knocked_out(rules)
+        if knocked_out is None:
+            knocked_out = np.zeros(len(bad), bool)
+        return cls(np.array(codes), scorer.add_up(codes), scored, approved, knocked_out, bad & known, known, weights)
 
     @classmethod
     def of_chunk(cls, scorer: Scorer, chunk: Chunk, *, known: bool, bad_factor: float) -> Self:
@@ -43,9 +47,12 @@ class Applicants:
         return cls.of(scorer, codes, rules, chunk.bad, np.full(len(chunk), known), weight)
 
 
-def approved_at_rate(score: Floats | Ints, weight: Floats, rate: float) -> Floats:
-    """How much of each row is approved when the best scores are, up to this share. Ties at the edge share alike."""
-    index = np.unique(-np.asarray(score, float), return_inverse=True)[1]
+def approved_at_rate(score: Floats | Ints, weight: Floats, rate: float, knocked_out: Mask | bool = False) -> Floats:
+    """How much of each row is approved when the best scores are, up to this share. Ties at the edge share alike.
+
+    Rows that are `knocked_out` come last, so that any score is judged under the same rules as the card.
+    """
+    index = np.unique(np.where(knocked_out, np.inf, -score), return_inverse=True)[1]
     at_score = np.bincount(index, weight)
     room = rate * weight.sum() - (np.cumsum(at_score) - at_score)
     return np.clip(np.round(room / at_score, 9), 0, 1)[index]

@@ -50,6 +50,7 @@ class Paired(NamedTuple):
     score: Ints
     old: Floats
     approved: Mask
+    knocked_out: Mask
     bad: Mask
     known: Mask
     weight: Floats
@@ -57,7 +58,8 @@ class Paired(NamedTuple):
     @classmethod
     def of(cls, rows: Applicants, old: Floats) -> "Paired":
         usable = rows.scored & np.isfinite(old)
-        return cls(rows.score, np.where(usable, old, np.nan), rows.approved, rows.bad, rows.known, rows.weight)
+        old = np.where(usable, old, np.nan)
+        return cls(rows.score, old, rows.approved, rows.knocked_out, rows.bad, rows.known, rows.weight)
 
     @classmethod
     def joined(cls, parts: Sequence["Paired"]) -> "Paired":
@@ -121,7 +123,7 @@ def compare_scores(rows: Paired, higher_is_safer: bool, units: np.ndarray | None
     loans, both = rows.take(rows.comparable), rows.take(~np.isnan(rows.old))
     test = delong(loans.bad, -loans.score, -loans.old, loans.weight, units)
     rate = float(np.average(both.approved, weights=both.weight))
-    new, old = both.approved.astype(float), approved_at_rate(both.old, both.weight, rate)
+    new, old = both.approved.astype(float), approved_at_rate(both.old, both.weight, rate, both.knocked_out)
 
     def swap_set(part: Floats) -> SwapSet:
         weight = part * both.weight

@@ -253,3 +253,20 @@ def test_monitor_follows_the_columns_that_are_there(result, tmp_path):
 def test_settings_that_cannot_hold_are_refused_by_name(settings, error, message):
     with pytest.raises(error, match=message):
         scorecard.develop(simple(), **PLAIN | {"fairness": {"groups": {"team": "a"}}} | settings)
+
+
+def test_referrals_and_knock_outs_are_no_approvals():
+    frame, policy = book(3000), {"approval_rate": 0.5, "refer": 10, "rules": {"high": "flip > 1"}}
+    found = scorecard.develop(frame, **FULL | {"segments": []}, policy=policy)
+    frame = frame.assign(approved=found.card.score(frame)["decision"] == "approve")
+
+    def rates(rows):
+        return (rows["approved"] * rows["w"]).groupby(rows["team"]).sum() / rows.groupby("team")["w"].sum()
+
+    for table in (found.fairness["team"], scorecard.monitor(found.card, frame).fairness["team"]):
+        assert table["approval_rate"].to_dict() == pytest.approx(rates(frame).to_dict())
+    test = rates(frame[frame["split"] == "test"])
+    assert found.alternatives["team"].card.ratio == pytest.approx(test["b"] / test["a"])
+    frame["old"] = found.card.score(frame)["score"]
+    same = scorecard.monitor(found.card, frame).breakdowns.benchmark
+    assert (same.swap_in.rows, same.swap_out.rows) == (0, 0)
