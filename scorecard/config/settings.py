@@ -334,11 +334,6 @@ class Settings(Frozen):
         for setting, name in wanted:
             if why := barred.get(name_key(name)):
                 raise ValueError(f"{setting} is for using {name} in the card, but {why}; remove one of them")
-        groups = self.group_behind()
-        for name, rule in self.policy.rules.items() if groups else ():
-            for key in map(name_key, columns_of(rule.where, f"policy.rules.{name}")):
-                if key in groups:
-                    raise ValueError(f"policy.rules.{name} would decide by a group, but {barred[key]}; remove the rule")
         for name, each in self.features.items():
             checks = each.special or each.values or (each.min, each.max) != (None, None)
             if checks and name_key(name) == name_key(self.old_score or ""):

@@ -238,7 +238,7 @@ def test_monitor_follows_the_columns_that_are_there(result, tmp_path):
             ConfigError,
             "features.c.accept .* fairness.groups names team",
         ),
-        ({"policy": {"rules": {"no": "team = 'b'"}}}, ConfigError, "policy.rules.no .* fairness.groups names team"),
+        ({"policy": {"rules": {"no": "team = 'b'"}}}, ConfigError, "policy.rules.no reads team, but fairness.groups"),
         ({"segments": ["team"]}, ConfigError, "segments and fairness.groups both name team"),
         ({"segments": ["bad"]}, ConfigError, "target.column and segments"),
         ({"benchmark": {"column": "old", "model": "m.json"}}, ConfigError, "either column"),
