@@ -6,26 +6,27 @@ import pandas as pd
 
 from scorecard.evaluation.grades import SIGNIFICANT, BackTest
 from scorecard.report.columns import FINE_PERCENT, WHOLE
-from scorecard.report.content import BarChart, Section, Table
+from scorecard.report.content import BarChart, Section, Table, Tone
 
 
 def grades_sections(test: BackTest | None, rows: str) -> Iterator[Section]:
     if test is None:
         return
     note = (
-        f"{rows}. A Jeffreys p-value under {SIGNIFICANT} (marked) says that the mean PD is too low. Among many grades "
-        "one may be marked by chance, which the findings allow for."
+        f"{rows}. A Jeffreys p-value under {SIGNIFICANT} (amber) says that the mean PD is too low. Among many grades "
+        "one may be amber by chance, which the findings allow for."
     )
     grades = test.grades.rename(columns={"max_pd": "highest PD", "lowest_score": "lowest score"})
     chart = BarChart("Mean PD and bad rate by grade", "grade", ["predicted", "observed"], "0.0%", most_rows=len(grades))
     book = pd.DataFrame([test.book]).drop(columns="share")
     formats = {"highest PD": FINE_PERCENT, "lowest score": WHOLE}
     tables = [
-        Table(grades, formats=formats, marked=_too_low(grades), charts=[chart]),
-        Table(book, "The whole book", marked=_too_low(book)),
+        Table(grades, formats=formats, tones=_too_low(grades), charts=[chart]),
+        Table(book, "The whole book", tones=_too_low(book)),
     ]
     yield Section("Grades", "The master scale and its back-test", note, tables)
 
 
-def _too_low(table: pd.DataFrame) -> list[bool]:
-    return (table["jeffreys_p_value"] < SIGNIFICANT).tolist()
+def _too_low(table: pd.DataFrame) -> dict[str, list[Tone | None]]:
+    tones = [Tone.CAUTION if p_value < SIGNIFICANT else None for p_value in table["jeffreys_p_value"]]
+    return dict.fromkeys(("observed", "jeffreys_p_value"), tones)

@@ -48,6 +48,7 @@ def written(tmp_path_factory):
     frame.assign(branch="one").to_csv(source / "loans.csv", index=False)
     config = {"data": {"path": "loans.csv"}, "target": {"column": "bad", "bad": 1}, "evaluation": {"folds": 2}}
     config |= {"document": OWNER, "accept": {"constant": "One branch so far"}, "selection": {"force": ["region"]}}
+    config |= {"policy": {"approval_rate": 0.7, "refer": 10}, "grades": {"A": 0.1, "B": 1}, "segments": ["region"]}
     (source / "loans.yaml").write_text(yaml.safe_dump(config))
     assert CliRunner().invoke(cli, ["run", str(source / "loans.yaml")], catch_exceptions=False).exit_code == 0
     shutil.copytree(source / "reports" / "latest", kept / "run")
@@ -82,6 +83,7 @@ def test_its_chapters_hold_the_runs_own_figures_hashes_and_reasons(written):
     assert f"{summary['metrics']['test']['gini']:.3f}" in chapter(document, Topic.PERFORMANCE)
     assert summary["data"]["sha256"] in chapter(document, Topic.RECORD)
     assert summary["model"]["sha256"] in chapter(document, Topic.RECORD)
+    assert "Strategy curve" in chapter(document, Topic.POLICY)
     assert "One branch so far" in chapter(document, Topic.OVERRIDES)
     assert "90 days past due in 12 months" in chapter(document, Topic.BAD_DEFINITION)
     assert "New loans.\nNot for pricing." in chapter(document, Topic.PURPOSE)

@@ -26,8 +26,10 @@ def excel_chart(chart: content.Chart, frame: pd.DataFrame, worksheet: Any, heade
     if isinstance(chart, content.BarChart):
         return _styled(_bars(along, columns), chart.title, chart.number_format, height=max(7, 3.5 + 0.55 * rows))
     lines = _lines(along, columns)
-    lines.x_axis.scaling.min, lines.x_axis.scaling.max = frame[chart.along].iloc[[0, -1]].tolist()
-    lines.x_axis.title = _title(heading_and_format(chart.along)[0], CharacterProperties(sz=1000, b=False))
+    heading, number_format = heading_and_format(chart.along)
+    ends = [0, 1] if number_format.endswith("%") else frame[chart.along].iloc[[0, -1]].tolist()
+    lines.x_axis.scaling.min, lines.x_axis.scaling.max = ends
+    lines.x_axis.title = _title(heading, CharacterProperties(sz=1000, b=False))
     return _styled(lines, chart.title, chart.number_format, height=9)
 
 

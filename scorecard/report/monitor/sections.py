@@ -58,7 +58,7 @@ def _summary(result: Monitoring, title: str, trend: Trend, *, every_finding: boo
     pictures = ["score_distribution"] if result.drift.score else []
     pictures.append("trend" if len(trend.checks) > 1 else "psi")
     blocks = [banner, Text(headline(result)), *findings, _checks(result, trend.checks[-1])]
-    return Section("Summary", title, "", blocks, pictures)
+    return Section("Summary", title, "", blocks, pictures, one_page=True)
 
 
 def _checks(result: Monitoring, now: Check) -> Table:

@@ -44,7 +44,7 @@ def _bars(ax: Any, chart: Chart, labels: Sequence[str], series: Mapping[str, Num
     label_rows(ax, labels)
     if chart.number_format.endswith("%"):
         percent(ax.xaxis)
-    finish(ax, chart.title, "; ".join(series), grid="x", legend="lower right" if len(series) > 1 else None)
+    finish(ax, chart.title, "; ".join(series), grid="x", legend="best" if len(series) > 1 else None)
 
 
 def _lines(ax: Any, chart: Chart, along: Numbers, series: Mapping[str, Numbers]) -> None:

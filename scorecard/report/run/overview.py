@@ -40,4 +40,4 @@ def summary_section(result: RunResult, *, every_finding: bool = False) -> Sectio
         tones = {"result": {"passed": Tone.GOOD, "failed": Tone.BAD}}
         blocks.append(Table(gates, "Gates", formats={"limit": RATIO}, tones=tones))
     title = f"Credit scorecard for {result.data['name']}"
-    return Section("Summary", title, "", blocks, ["score_distribution", "roc"])
+    return Section("Summary", title, "", blocks, ["score_distribution", "roc"], one_page=True)

@@ -21,6 +21,7 @@ _GAINS = {
     "cumulative_odds": ("cumulative odds", TENTHS),
     "lift": ("lift", "0.00"),
 }
+_APPROVAL_RATES = [tenths / 10 for tenths in range(1, 11)]
 _INFERRED = "with inferred outcomes, train"
 
 
@@ -90,6 +91,9 @@ def _strategy(run: HoldoutResult) -> Table:
         frame[_INFERRED] = cutoff_table(card, everyone, frame["cutoff"].to_numpy())["approved_bad_rate"]
         rates.append(_INFERRED)
     frame = frame.dropna(subset="approved_bad_rate")[::-1]
+    # The Cut-offs sheet has every score. Here the rows are spread evenly over approval rates.
+    nearest = [(frame["approval_rate"] - rate).abs().idxmin() for rate in _APPROVAL_RATES if len(frame)]
+    frame = frame[frame.index.isin(nearest) | (frame["cutoff"] == card.cutoff)]
     chart = LineChart("Bad rate among the approved, by approval rate", "approval_rate", rates, "0.0%")
     marked = (frame["cutoff"] == card.cutoff).tolist()
     return Table(frame, "Strategy curve", formats={_INFERRED: PERCENT}, marked=marked, charts=[chart])
