@@ -22,6 +22,7 @@ from scorecard.data.sources.layout import is_found_unaided
 from scorecard.data.sources.opening import Codes, open_source
 from scorecard.engines.local import Engine, LocalEngine
 from scorecard.errors import ConfigError, DataError, FewerFieldsError
+from scorecard.evaluation.benchmark import earlier_card
 from scorecard.labels import name_key
 from scorecard.options import ReadOptions
 
@@ -51,7 +52,7 @@ def read_dataset(config: Config, engine: Engine, progress: Callable[[str], None]
         check_fits(source, config.data)
     with ThreadPoolExecutor(1) as pool:
         record = pool.submit(data_record, location, source)
-        return load_dataset(source, config, engine), record.result()
+        return load_dataset(source, config, engine, earlier_card(config)), record.result()
 
 
 def configured_codes(settings: Settings) -> Codes:

@@ -82,6 +82,9 @@ def load_config(path: Path, changes: Sequence[str] = (), data: Path | None = Non
         content = overlaid(_giving_way(_included(included, path), content), content) | {"include": included}
     config = validated(Config, content, source)
     files = {key: _beside(path, file) for key in _DATA_FILES if (file := getattr(config.data, key))}
+    if config.benchmark and config.benchmark.model:
+        benchmark = config.benchmark.model_copy(update={"model": _beside(path, config.benchmark.model)})
+        config = config.model_copy(update={"benchmark": benchmark})
     located = config.data.model_copy(update=files)
     return config.model_copy(update={"data": located, "output": _beside(path, config.output)})
 
@@ -123,7 +126,8 @@ def _included(path: Path, config: Path) -> dict[str, Any]:
     content = _content(path, f"Remove include from {config}, or name a run's bins.yaml.")
     if content.get("include") is not None:
         raise ConfigError(f"{config} includes {path}, which has an include of its own. Only the config can have one.")
-    for section, key in (*((content.get("data"), key) for key in _DATA_FILES), (content, "output")):
+    paths = [(content.get("data"), key) for key in _DATA_FILES]
+    for section, key in (*paths, (content, "output"), (content.get("benchmark"), "model")):
         if isinstance(section, dict) and isinstance(section.get(key), str):
             section[key] = _beside(path, Path(section[key]))
     return content

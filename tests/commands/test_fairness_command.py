@@ -41,3 +41,11 @@ def test_both_engines_agree_in_run_and_monitor(command, config_for, summary_of, 
     assert found["local"]["/1/2/team/groups/b/development_ratio"] == pytest.approx(
         found["local"]["/0/2/team/groups/b/ratio"]
     )
+
+
+def test_an_earlier_card_is_found_beside_the_config(command, config_for, summary_of, tmp_path):
+    command("run", config_for(simple()))
+    config = config_for(simple(), benchmark={"model": "out/latest/model.json"})
+    assert command("run", config).exit_code == 0
+    found = summary_of(tmp_path / "out/latest")["benchmark"]
+    assert (found["difference"], found["p_value"], found["swap_in"]["rows"]) == (0, 1, 0)
