@@ -47,7 +47,8 @@ def _find(card: Card, rows: ScoringInput, row: int | None, key: str | None) -> t
     source, id_column = rows.source, rows.reading.id if key is not None else rows.optional(rows.reading.id)
     ids = [id_column] if id_column else []
     source.require(ids, "Name the id column with --set data.id=COLUMN, or use --row.")
-    found, hints, seen = {}, [], 0
+    found: dict[int, Batch] = {}
+    hints, seen = [], 0
     for batch in source.batches([*card.columns, *ids]):
         hints.append(card.scorer.code(batch, rows.number_format).decimal_hints)
         if key is None:

@@ -14,7 +14,9 @@ from scorecard.wording import shown
 FORMATS = ("sql", "pmml")
 
 
-def export(model: Path, format: str, dialect: str | None, table: str | None, out: Path, *, points: bool = False) -> list[Path]:
+def export(
+    model: Path, format: str, dialect: str | None, table: str | None, out: Path, *, points: bool = False
+) -> list[Path]:
     """Writes the export and its test rows, and returns their paths."""
     card = load(model)
     code = _code(card, format, dialect, table, points=points)

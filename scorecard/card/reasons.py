@@ -71,7 +71,7 @@ class Reasons:
             first = np.maximum.reduce(saying)
             for place, priority in zip(places, saying, strict=True):
                 held[place][(priority > 0) & (priority < first)] = 0
-        best = [np.zeros(len(codes[0]), np.int32) for _ in REASONS]
+        best: list[Ints] = [np.zeros(len(codes[0]), np.int32) for _ in REASONS]
         for priority in held:
             for rank, so_far in enumerate(best):
                 best[rank], priority = np.maximum(so_far, priority), np.minimum(so_far, priority)

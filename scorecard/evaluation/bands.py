@@ -65,10 +65,10 @@ def calibrate(card: Card, counts: ScoreCounts, *, fitted: bool = False) -> Calib
     """Predicted against observed bad rate in each band that has rows."""
     bands = ScoreBands.of(card)
     table = band_figures(card, counts, bands.bins.codes(counts.scores.astype(float)))
-    worth, observed, predicted = table.pop("worth").to_numpy(), *table[["observed", "predicted"]].to_numpy().T
+    worth, observed, predicted = table[["worth", "observed", "predicted"]].to_numpy().T
     table.insert(0, "band", np.array(bands.bins.labels)[table.index])
     tests = hosmer_lemeshow(worth, worth * observed, predicted, fitted=fitted)
-    return Calibration(table.reset_index(drop=True), *tests, herfindahl(table["rows"].to_numpy()))
+    return Calibration(table.drop(columns="worth").reset_index(drop=True), *tests, herfindahl(table["rows"].to_numpy()))
 
 
 def band_figures(card: Card, counts: ScoreCounts, band: Ints) -> pd.DataFrame:
@@ -82,7 +82,9 @@ def band_figures(card: Card, counts: ScoreCounts, band: Ints) -> pd.DataFrame:
         _residuals(counts.squares, pds),
         _residuals(counts.weight, pds),
     )
-    rows, bads, expected, variance, plain_variance = (np.bincount(band, values)[used] for values in by_score)
+    rows, bads, expected, variance, plain_variance = (
+        np.bincount(band, values)[used].astype(float) for values in by_score
+    )
     predicted, observed = expected / rows, bads / rows
     worth = rows * _rows_per_weight(variance, plain_variance)
     figures = {

@@ -105,7 +105,8 @@ def count_rows(scorer: Scorer, rows: Observed) -> BinAndScoreCounts:
     knocked_out = scorer.knocked_out(rows.rules)
 
     def at_scores(score: Ints, chosen: Mask) -> ScoreCounts:
-        weight, out = (None if each is None else each[chosen] for each in (rows.weight, knocked_out))
+        weight = None if rows.weight is None else rows.weight[chosen]
+        out = None if knocked_out is None else knocked_out[chosen]
         return ScoreCounts.of(scorer, score[chosen], rows.bad[chosen], weight, knocked_out=out)
 
     bins = [

@@ -62,7 +62,7 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
             row,
             f"Rule: {rule.name}",
             f"declines where {rule.expression}",
-            Found(found.points, '""', found.note, None),
+            found._replace(label='""'),
         )
     for column in card.scorer.deriver.raw:
         if column.name not in card.features:

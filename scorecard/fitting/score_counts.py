@@ -50,10 +50,10 @@ class ScoreCounts:
         counts = cls.in_range(possible, score, bad, weight, clusters)
         if knocked_out is None:
             return counts
-        weight, clusters = (None if each is None else each[knocked_out] for each in (weight, clusters))
-        return replace(
-            counts, knocked_out=cls.in_range(possible, score[knocked_out], bad[knocked_out], weight, clusters)
-        )
+        weight = None if weight is None else weight[knocked_out]
+        clusters = None if clusters is None else clusters[knocked_out]
+        declined = cls.in_range(possible, score[knocked_out], bad[knocked_out], weight, clusters)
+        return replace(counts, knocked_out=declined)
 
     @classmethod
     def in_range(

@@ -76,7 +76,10 @@ def test_each_grade_and_the_book_are_back_tested():
     card, later = develop(applicants(), grades=GRADES).card, applicants(seed=1, shift=0.7)
     check, rows = scorecard.monitor(card, later), card.score(later).assign(bad=later["bad"])
     found = check.back_test.figures()
-    for figures, part in [(found["book"], rows), *((found["grades"][key], each) for key, each in rows.groupby("grade"))]:
+    for figures, part in [
+        (found["book"], rows),
+        *((found["grades"][key], each) for key, each in rows.groupby("grade")),
+    ]:
         bads, mean_pd = part["bad"].sum(), part["pd"].mean()
         assert (figures["rows"], figures["bads"], figures["predicted"]) == pytest.approx((len(part), bads, mean_pd))
         assert figures["jeffreys_p_value"] == pytest.approx(beta.cdf(mean_pd, bads + 0.5, len(part) - bads + 0.5))

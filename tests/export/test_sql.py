@@ -164,7 +164,7 @@ def test_columns_called_score_and_pd_are_kept_and_not_used(database):
     rows = pd.DataFrame({"x": [1.0, 9.0], "score": [700.0, 300.0], "pd": [0.5, 0.25]})
     assert database.check(card_of(numeric("x", [5])), rows).iloc[:, 2].tolist() == [700, 300]
     result = database.check(card_of(numeric("score", [500]), numeric("pd", [0.3])), rows)
-    assert list(result.columns[-2:]) == ["card_score", "card_pd"]
+    assert list(result.columns[4:6]) == ["card_score", "card_pd"]
 
 
 def test_a_table_may_have_a_schema_and_an_odd_name(database):
@@ -185,11 +185,11 @@ def test_an_absent_column_is_an_error(database):
 def test_each_dialect_parses_back_to_the_same_names(dialect, hostile):
     card = hostile[0]
     (query,) = sqlglot.parse(to_sql(card, dialect, "my-project.risk.new loans"), dialect=dialect)
-    assert query.named_selects == ["*", "score", "pd"]
+    assert query.named_selects == ["*", "score", "pd", "decision", *REASONS]
     # sqlglot reads a dot in a BigQuery name as a separator, even in quotes.
-    columns = {".".join(part.name for part in node.parts) for node in query.find_all(exp.Column)}
+    columns = {".".join(part.name for part in node.parts) for node in query.find_all(exp.Column) if len(node.parts) > 1}
     assert columns == {f"t.{name}" for name in ("*", *card.features)}
-    assert [part.name for part in query.find(exp.Table).parts] == ["my-project", "risk", "new loans"]
+    assert [part.name for part in query.args["from_"].this.parts] == ["my-project", "risk", "new loans"]
     texts = {node.name for node in query.find_all(exp.Literal, exp.National)}
     assert {"O'Brien", 'say "hi"', "'); DROP TABLE applicants; --", "東京"} <= texts
     assert not any("\\" in text or "\n" in text for text in texts)
