@@ -1,6 +1,7 @@
 """The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD, decision and grade."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from openpyxl import Workbook
 from openpyxl.formatting.rule import FormulaRule
@@ -62,7 +63,7 @@ def add_calculator(workbook: Workbook, card: Card) -> None:
             row,
             f"Rule: {rule.name}",
             f"declines where {rule.expression}",
-            found._replace(label='""'),
+            replace(found, label='""'),
         )
     for column in card.scorer.deriver.raw:
         if column.name not in card.features:
