@@ -51,7 +51,10 @@ def test_run_gives_the_card_with_rejects_derived_features_and_three_samples(open
     assert_run_gives_the_card(editor, command, config, tmp_path / "out")
 
 
-@pytest.mark.parametrize("policy", ["", "policy: {approval_rate: 0.7}\n", "policy:\n  bad_rate: 0.1\n"])
+@pytest.mark.parametrize(
+    "policy",
+    ["", "policy: {approval_rate: 0.7}\n", "policy:\n  bad_rate: 0.1\n  refer: 10\n  rules: {poor: income < 1500}\n"],
+)
 def test_the_cut_off_replaces_a_rate_and_moves_no_point(policy, config, open_editor, command, tmp_path):
     config.write_text(config.read_text() + policy)
     editor = open_editor(config)
