@@ -53,7 +53,7 @@ def model_section(run: HoldoutResult) -> Section:
         Text(_FORMULA),
         Table(tables.estimates(run.card), "Each bin's estimate", formats={"log-odds": FINE}),
     ]
-    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks, portrait=True)
+    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks)
 
 
 def overrides_section(result: RunResult) -> Section:

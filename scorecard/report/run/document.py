@@ -18,7 +18,7 @@ from scorecard.wording import counted
 
 # What a chapter says when the config asks for nothing that would fill it.
 _NOT_DONE = {
-    Topic.STABILITY: "Stability over time was not tested, since the config names no date in data.date.",
+    Topic.STABILITY: "Stability by period was not tested, since the config names no date in data.date.",
     Topic.FAIRNESS: "Outcomes by protected group were not compared, since the config names none in fairness.groups. "
     "Columns whose names or values show a protected characteristic stay out of the card unless they are signed off; "
     "proxies for them were not looked for.",
