@@ -13,6 +13,7 @@ from scorecard.data.parsing.dates import choose_period
 from scorecard.data.table import Table
 from scorecard.data.train_test import OUT_OF_TIME, TEST, TITLES, TRAIN, Sample, draw_samples
 from scorecard.engines.local import total
+from scorecard.errors import ConfigError
 from scorecard.evaluation.bands import Calibration, calibrate
 from scorecard.evaluation.benchmark import Benchmark, development_benchmarks
 from scorecard.evaluation.counts import BinAndScoreCounts, by_period, count_rejects, count_table
@@ -116,6 +117,8 @@ def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = Tr
 def evaluated(
     dataset: Dataset, samples: dict[str, Sample], screening: Screening, fit_result: FitResult
 ) -> HoldoutResult:
+    if fit_result.missed_target:
+        raise ConfigError(fit_result.missed_target)
     settings, tables = dataset.settings, {name: sample.table for name, sample in samples.items()}
     card, factor, date = fit_result.card, fit_result.card.baseline.bad_factor, settings.data.date
 

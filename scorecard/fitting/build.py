@@ -14,7 +14,6 @@ from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals
 from scorecard.data.table import Table
 from scorecard.engines.local import total
-from scorecard.errors import ConfigError
 from scorecard.findings import Finding
 from scorecard.fitting.by_hand import with_points_by_hand
 from scorecard.fitting.choice import Choice, choose, nothing_usable, one_thread
@@ -40,7 +39,7 @@ class FitResult:
     scores: ScoreCounts
     train: Table
     missed_target: str
-    """Why no cut-off meets the policy, if none does."""
+    """Why no cut-off meets the policy, if none does. The card then has the nearest, which will do for a refit."""
     inferred: ScoreCounts | None = None
     """The rejects' inferred goods and bads at each score."""
     known: KnownGoodBad | None = None
@@ -76,8 +75,6 @@ def card_from(choice: Choice, train: Table, screening: Screening, settings: Sett
         result = _finished(choice, known, train, screening.totals, settings)
     if np.count_nonzero(result.scores.weight.any(axis=1)) == 1:
         raise nothing_usable(screening, choice.decisions | dict.fromkeys(result.card.features, one_bin()))
-    if result.missed_target:
-        raise ConfigError(result.missed_target)
     return replace(result, card=labelled(result.card, screening.sample, settings))
 
 

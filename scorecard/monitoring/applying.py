@@ -6,9 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scorecard.binning.bins import MISSING
 from scorecard.card.card import Card
 from scorecard.card.policy import APPROVE, DECLINE, REFER
 from scorecard.card.scorer import Scorer
+from scorecard.columns import Ints
 from scorecard.data.parsing.arrow import is_text
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat
@@ -28,6 +30,8 @@ class Scored(NamedTuple):
     row_counts: BinAndScoreCounts
     decimal_hints: dict[str, DecimalHints]
     failures: Failures
+    untested: Ints
+    """For each knock-out rule, the rows on which a missing value kept it from being tested."""
 
     def summary(self, card: Card) -> list[str]:
         by_score = self.row_counts.scores
@@ -46,6 +50,9 @@ class Scored(NamedTuple):
                 for flag, rows in zip(table.flags, counts.sum(axis=1), strict=True)
                 if flag and rows
             ]
+        for rule, rows in zip(card.scorer.rules, self.untested.tolist(), strict=True):
+            if rows:
+                lines.append(f"- {rule.name}: a value is missing, so it did not apply ({counted(rows, 'row')})")
         return lines
 
     def findings(self, card: Card, max_psi: float) -> list[Finding]:
@@ -74,7 +81,8 @@ def score_batch(
         coded.rules,
     )
     failures = invalid_values(batch, scorer, coded, number_format)
-    return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures)
+    untested = np.array([(codes == MISSING).sum() for codes in coded.rules], int)
+    return table, Scored(count_rows(scorer, rows), coded.decimal_hints, failures, untested)
 
 
 def id_texts(raw: pa.Array) -> pa.Array:

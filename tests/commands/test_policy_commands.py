@@ -42,6 +42,7 @@ def test_the_report_counts_the_decisions_that_apply_makes(command, saved, summar
     assert {name: each["rows"] for name, each in policy["decisions"].items()} == decisions.to_dict()
     assert policy["rules"]["bankrupt"]["bads"] == frame["bad"][frame["bankruptcies"] > 0].sum()
     assert f"{decisions['approve']:,} approved, {decisions['refer']} referred" in result.output
+    assert f"did not apply ({frame['bankruptcies'].isna().sum()} rows)" in result.output
     best, worst = policy["gains"][0], policy["gains"][-1]
     assert (best["lift"], worst["cumulative_bad"]) == pytest.approx((1, 1))
     assert worst["lift"] == pytest.approx(worst["bad_rate"] / frame["bad"].mean())

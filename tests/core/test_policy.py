@@ -52,6 +52,12 @@ def test_a_bad_rate_gives_the_lowest_cutoff_that_keeps_to_it():
     assert card.cutoff == min(key for key, each in above.items() if np.average(each["bad"], weights=each["w"]) <= 0.09)
 
 
+def test_a_rule_that_declines_no_one_is_noted():
+    result = develop(applicants(1000), policy={"rules": RULES | {"idle": "bankruptcies > 5"}})
+    texts = [finding.text for finding in result.findings if finding.code == "excludes_nothing"]
+    assert texts == ["policy.rules.idle declines no one."]
+
+
 def test_the_cost_cutoff_is_the_better_of_the_two():
     """By the true expected cost, over simulated books whose PD is right, and then four times too low."""
     scale, costs = Scale(points=600, odds=50, pdo=20), Costs(accept_bad=8, reject_good=1)
