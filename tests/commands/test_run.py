@@ -99,7 +99,8 @@ def test_the_printed_card_is_the_saved_one(latest):
         zip(table["feature"].map(card.label), table["bin"], table["points"], strict=True)
     )
     cutoffs = main_table(latest, "Cut-offs").set_index("Cut-off")
-    assert cutoffs.loc[card.cutoff, "Cost on train"] == cutoffs["Cost on train"].min()
+    # A bad costs five goods, so approving breaks even at a PD of one in six.
+    assert cutoffs.loc[card.cutoff, "PD"] <= 1 / 6 < cutoffs.loc[: card.cutoff - 1, "PD"].min()
 
 
 def test_a_rerun_is_byte_identical_and_says_that_nothing_changed(latest, process):
