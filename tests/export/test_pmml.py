@@ -92,7 +92,7 @@ def test_ties_go_by_the_cards_order_and_the_average_is_no_reason(evaluate):
 
 def test_a_shared_wording_does_not_cancel_a_reason(evaluate):
     card = card_of(*(numeric(name, [1], points=[0, 0, 10 * n, 0], reason="Debt") for n, name in enumerate("ab", 1)))
-    assert evaluate(card, pd.DataFrame({"a": [0.0], "b": [5.0]}))["reason_1"].tolist() == ["Debt (a)"]
+    assert evaluate(card, pd.DataFrame({"a": [0.0], "b": [5.0]}))["reason_1"].tolist() == ["Debt"]
 
 
 def test_outputs_give_way_to_characteristics_of_the_same_name(evaluate):
