@@ -10,7 +10,13 @@ import pandas as pd
 import scorecard
 from benchmarks.data import SETS, TARGET, accepted, folds, public_sets
 from benchmarks.harness import ask_peer, print_table
+from scorecard.api import call_settings, load_frame
 from scorecard.binning.optimal import BinLimits, maximise_iv
+from scorecard.compare.challengers import grids
+from scorecard.compare.sample import draw_sample
+from scorecard.compare.splits import Split, fit_split
+from scorecard.config.model_names import HISTOGRAM_BOOSTING
+from scorecard.config.settings import Compare
 
 MODELS: dict[str, dict[str, Any]] = {
     "`joint` (default)": {},
@@ -26,6 +32,18 @@ def mean_auc(frame: pd.DataFrame, model: dict[str, Any]) -> float:
     return float(np.mean([scorecard.metrics.auc(test[TARGET], card.score(test)["pd"]) for card, test in cards]))
 
 
+def boosting_auc(frame: pd.DataFrame) -> float:
+    """The challenger of `scorecard compare`, tuned inside each fold's training rows as it is there."""
+    sections = {"data": {"sample": "side"}, "features": accepted(frame), "evaluation": {"folds": 0}}
+    settings = call_settings(TARGET, 1, None, None, sections)
+    grid, aucs = {HISTOGRAM_BOOSTING: grids(Compare())[HISTOGRAM_BOOSTING]}, []
+    for train, test in folds(frame):
+        sample = draw_sample(load_frame(pd.concat([train.assign(side="train"), test.assign(side="test")]), settings), 0)
+        result = fit_split(Split(sample.loans, sample.in_test, settings), grid)
+        aucs.append(result.test.auc(result.model_results[HISTOGRAM_BOOSTING].test))
+    return float(np.mean(aucs))
+
+
 def iv_gain(problem: dict[str, Any]) -> float:
     counts = np.array(problem["counts"])
     return (
@@ -38,6 +56,7 @@ def main() -> None:
     folder = Path(sys.argv[1]).resolve()
     frames = public_sets(folder)
     aucs = {name: [mean_auc(frame, model) for frame in frames] for name, model in MODELS.items()}
+    aucs["`histogram_boosting` of `compare`"] = [boosting_auc(frame) for frame in frames]
     peers = ask_peer("peer_quality", folder)
     rows = [(name, *(f"{auc:.4f}" for auc in (*row, np.mean(row)))) for name, row in (aucs | peers["auc"]).items()]
     print_table(["Held-out AUC", *SETS, "mean"], rows)

@@ -8,7 +8,9 @@ from typing import Any, TypeVar
 
 from threadpoolctl import threadpool_limits
 
+from scorecard.columns import Mask
 from scorecard.compare import refits
+from scorecard.compare.all_rows import AllRows, BoostingError, on_all_rows
 from scorecard.compare.card_tuning import CardTuning, tune_card
 from scorecard.compare.challengers import Grids, out_of_bag
 from scorecard.compare.combine import RULES, Panel, vote_weights
@@ -16,7 +18,7 @@ from scorecard.compare.importances import FeatureImportances, Redundancy, featur
 from scorecard.compare.sample import ComparisonSample, draw_sample
 from scorecard.compare.splits import ModelResult, Split, SplitResult, fit_split
 from scorecard.compare.testing import ModelMetrics, Predictions, judge
-from scorecard.config.model_names import CARDS
+from scorecard.config.model_names import CARD, CARDS, HISTOGRAM_BOOSTING
 from scorecard.config.settings import Compare
 from scorecard.data.load import Dataset
 from scorecard.data.train_test import TEST, TRAIN, draw_samples
@@ -66,6 +68,7 @@ class Comparison:
     refit_count: int
     full_card_auc: float | None
     """Where the models met a sample: the hold-out AUC of the card that `run` fits."""
+    all_rows: AllRows | None
     findings: list[Finding]
 
 
@@ -77,7 +80,8 @@ def compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress
 
 
 def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress) -> Comparison:
-    sample, settings = draw_sample(dataset, options.sample_rows), dataset.settings
+    sample = draw_sample(dataset, options.sample_rows, fewer_folds_above=0 if options.thorough else options.sample_rows)
+    settings = dataset.settings
     effort = _THOROUGH if options.thorough else _QUICK
     split = Split(sample.loans, sample.in_test, settings)
     engine = LocalEngine(None if len(sample.loans) >= _ROWS_FOR_THREADS else 1)
@@ -89,14 +93,24 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
             results.append(result)
         return results
 
-    main = fit_split(split, grids, progress, final=True)
-    working = {name: grids[name] for name in main.model_results}
-    folds = each("Fold", lambda rows: fit_split(Split(sample.loans, rows, settings), working), sample.folds)
+    def fitted(fold: Mask | None) -> SplitResult:
+        if fold is None:
+            return fit_split(split, grids, progress, final=True)
+        return fit_split(Split(sample.loans, fold, settings), grids)
+
+    main, *folds = each("Fitted split", fitted, [None, *sample.folds])
     failures = {name: why for result in [*reversed(folds), main] for name, why in result.failures.items()}
     model_results = {name: result for name, result in main.model_results.items() if name not in failures}
     rules = [name for name in RULES if name in options.models]
     if len(model_results) < 2:
         failures, rules = failures | dict.fromkeys(rules, "only the card is left to combine"), []
+
+    all_rows = None
+    if sample.sampled and HISTOGRAM_BOOSTING in model_results:
+        try:
+            all_rows = on_all_rows(dataset, grids, options, progress)
+        except BoostingError as error:
+            failures[f"{HISTOGRAM_BOOSTING} on all rows"] = str(error)
 
     progress("Testing the differences")
     holdout, *scored = (_scored(result, list(model_results), rules) for result in [main, *folds])
@@ -128,7 +142,10 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
         learning={name: [step.points[name] for step in curve if name in step.points] for name in model_results},
         decompositions=refits.decompositions(split, drawn),
         refit_count=effort.refits,
-        full_card_auc=_full_card_auc(dataset, progress) if sample.sampled and not sample.own_holdout else None,
+        full_card_auc=_full_card_auc(dataset, all_rows, progress)
+        if sample.sampled and not sample.own_holdout
+        else None,
+        all_rows=all_rows,
         findings=_gaps(model_results, folds, [*curve, *drawn]),
     )
 
@@ -140,7 +157,9 @@ def _scored(result: SplitResult, members: list[str], rules: list[str]) -> Predic
     return Predictions(result.test, predictions | {name: RULES[name](panel) for name in rules})
 
 
-def _full_card_auc(dataset: Dataset, progress: Progress) -> float:
+def _full_card_auc(dataset: Dataset, all_rows: AllRows | None, progress: Progress) -> float:
+    if all_rows and not all_rows.sampled and not dataset.table.rejects:
+        return all_rows.metrics_by_model[CARD].figures["auc"]
     progress("Fitting the card on all training rows")
     samples = draw_samples(dataset)
     card = fit_card(samples[TRAIN].table, dataset.settings)

@@ -6,16 +6,17 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from sklearn.ensemble import HistGradientBoostingClassifier
 
 from scorecard import metrics
 from scorecard.card.card import Card
 from scorecard.card.policy import Costs
 from scorecard.card.scale import default_probability
 from scorecard.columns import Floats, Mask
-from scorecard.compare.challengers import challenger_pd, fit_challenger
-from scorecard.compare.encoding import Encoder
+from scorecard.compare.challengers import Rows, challenger_pd, fit_challenger, fit_histogram_boosting
+from scorecard.compare.encoding import Encoder, NativeEncoder
 from scorecard.compare.sample import Loans
-from scorecard.config.model_names import CARD, CARDS
+from scorecard.config.model_names import CARD, CARDS, HISTOGRAM_BOOSTING
 from scorecard.config.settings import Settings
 from scorecard.errors import ScorecardError
 from scorecard.fitting.build import build_card
@@ -69,6 +70,13 @@ class Training:
     def encoder(self) -> Encoder:
         return Encoder([self.screening.features[name] for name in self.permitted], self.loans)
 
+    @cached_property
+    def native_encoder(self) -> NativeEncoder:
+        return NativeEncoder([self.screening.features[name] for name in self.permitted], self.loans)
+
+    def encoder_for(self, model: Any) -> Encoder | NativeEncoder:
+        return self.native_encoder if isinstance(model, HistGradientBoostingClassifier) else self.encoder
+
     def part(self, times: np.ndarray) -> "Training":
         """Some of these rows. What is barred here stays barred, though fewer or repeated rows may hide the cause."""
         kinds = {name: self.loans.kinds[name] for name in self.permitted}
@@ -82,8 +90,13 @@ class Training:
         sections = {key: getattr(self.settings, key).model_copy(update=change) for key, change in changes.items()}
         return build_card(self.loans.table, self.screening, self.settings.model_copy(update=sections)).card
 
-    def fit(self, name: str, parameters: Mapping[str, Any], *, final: bool = False) -> Any:
-        """None where these rows allow no model; but the `final` fit raises, and keeps out-of-bag predictions."""
+    def fit(
+        self, name: str, parameters: Mapping[str, Any], *, final: bool = False, validation: Loans | None = None
+    ) -> Any:
+        """None where these rows allow no model; but the `final` fit raises, and keeps out-of-bag predictions.
+
+        A model that can stop early does so on the `validation` rows.
+        """
         if name in CARDS:
             try:
                 return self.card(model={} if name == CARD else {"method": "woe"})
@@ -94,6 +107,12 @@ class Training:
         if not self.permitted:
             return None
         seed = self.settings.seed
+        if name == HISTOGRAM_BOOSTING:
+            encoder, watched = self.native_encoder, None
+            if validation:
+                watched = Rows(encoder.encode(validation), validation.bad, validation.weights(self.bad_factor))
+            rows = Rows(encoder.training, self.loans.bad, self.weight)
+            return fit_histogram_boosting(parameters, rows, encoder.categorical, seed, watched)
         return fit_challenger(name, parameters, self.encoder.training, self.loans.bad, self.weight, seed, oob=final)
 
     def predict(self, model: Any, loans: Loans) -> Prediction:
@@ -102,7 +121,7 @@ class Training:
             bad_rate = np.average(self.loans.bad, weights=self.weight)
             return replace(Prediction.of(np.full(len(loans), bad_rate), self.costs), fitted=False)
         if not isinstance(model, Card):
-            return Prediction.of(challenger_pd(model, self.encoder.encode(loans)), self.costs)
+            return Prediction.of(challenger_pd(model, self.encoder_for(model).encode(loans)), self.costs)
         score = model.scorer.add_up(model.scorer.code_parsed(loans.chunk.column))
         return Prediction(-score.astype(float), default_probability(model.scale, score), score < model.cutoff)
 

@@ -63,7 +63,7 @@ def feature_importances(split: Split, model_results: Mapping[str, ModelResult], 
 
 def _shuffled_loss(split: Split, model: Any, repeats: int) -> Floats:
     """The hold-out AUC lost by shuffling each feature. Row numbers are shuffled, so its columns move together."""
-    encoder, weight = split.training.encoder, split.training.labels(split.test).weight
+    encoder, weight = split.training.encoder_for(model), split.training.labels(split.test).weight
     matrix = encoder.encode(split.test)
 
     def auc(model: Any, sources: Ints, bad: Mask) -> float:

@@ -21,6 +21,7 @@ from scorecard.options import Kind
 # Each choice of rows has a salt of its own, so that none depends on another. `SplitKeys` itself uses 0 to 2.
 _SAMPLE_SALT, VALIDATION_SALT, LEARNING_SALT = 11, 12, 13
 _LEAST_BAD_SHARE = 0.2
+_SAMPLE_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -67,8 +68,12 @@ class ComparisonSample:
     own_holdout: bool
 
 
-def draw_sample(dataset: Dataset, most_rows: int) -> ComparisonSample:
-    """The hold-out and folds are drawn on all rows and then sampled, so that a row is where `run` puts it."""
+def draw_sample(dataset: Dataset, most_rows: int, *, fewer_folds_above: int = 0) -> ComparisonSample:
+    """The hold-out and folds are drawn on all rows and then sampled, so that a row is where `run` puts it.
+
+    Data of more rows than `fewer_folds_above`, unless that is 0, gets five folds if the config gives no number. They
+    still score every row once.
+    """
     split_keys, samples = dataset.split_keys, draw_samples(dataset)
     own_holdout = TEST not in samples
     in_test = split_keys.holdout(Evaluation().test_share) if own_holdout else samples[TEST].rows
@@ -83,6 +88,8 @@ def draw_sample(dataset: Dataset, most_rows: int) -> ComparisonSample:
         advice = "Raise compare.sample_rows." if sampled else "Bring more data."
         raise DataError(f"The training rows and the hold-out each need both good and bad rows. {advice}")
     count = fold_count(dataset.settings.evaluation.folds, split_keys)
+    if 0 < fewer_folds_above < used.sum() and dataset.settings.evaluation.folds is None:
+        count = min(count, _SAMPLE_FOLDS)
     numbers = split_keys.folds(count)[places] if count else np.empty(0)
     folds = [numbers == fold for fold in range(count) if loans.take(numbers == fold).has_both]
     return ComparisonSample(loans, in_test, folds if len(folds) > 1 else [], sampled, own_holdout)

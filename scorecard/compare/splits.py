@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from scorecard.columns import Mask
-from scorecard.compare.challengers import Grids, Parameters
+from scorecard.compare.challengers import Grids, Parameters, stopped_at
 from scorecard.compare.fitting import Labels, Prediction, Training, failure
 from scorecard.compare.sample import VALIDATION_SALT, Loans
 from scorecard.config.model_names import CARD
@@ -68,9 +68,13 @@ def fit_split(
 
 
 def _tune_and_fit(split: Split, name: str, grid: list[Parameters], labels: Labels, final: bool) -> ModelResult:
-    predictions = [split.inner.predict(split.inner.fit(name, each), split.validation) for each in grid]
+    settings, predictions = [], []
+    for parameters in grid:
+        model = split.inner.fit(name, parameters, validation=split.validation)
+        settings.append(parameters | stopped_at(model))
+        predictions.append(split.inner.predict(model, split.validation))
     aucs = [round(labels.auc(prediction), 10) for prediction in predictions]
     best = aucs.index(max(aucs))
-    model = split.training.fit(name, grid[best], final=final)
-    tried, test = list(zip(grid, aucs, strict=True)), split.training.predict(model, split.test)
-    return ModelResult(tried, grid[best], predictions[best], test, model if final else None)
+    model = split.training.fit(name, settings[best], final=final)
+    tried, test = list(zip(settings, aucs, strict=True)), split.training.predict(model, split.test)
+    return ModelResult(tried, settings[best], predictions[best], test, model if final else None)

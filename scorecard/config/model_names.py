@@ -5,12 +5,14 @@ from typing import Any
 
 CARD = "scorecard"
 CARDS = {CARD: "Scorecard", "scorecard_woe": "WOE scorecard"}
+HISTOGRAM_BOOSTING = "histogram_boosting"
 CHALLENGERS = {
     "tree": "Decision tree",
     "bagging": "Bagging",
     "random_forest": "Random forest",
     "adaboost": "AdaBoost",
     "gradient_boosting": "Gradient boosting",
+    HISTOGRAM_BOOSTING: "Histogram boosting",
     "pca_logistic": "PCA and logistic",
 }
 COMBINATIONS = {

@@ -12,6 +12,7 @@ from scorecard.compare.challengers import challenger_pd, fit_challenger, grids, 
 from scorecard.compare.fitting import Labels, Prediction
 from scorecard.compare.importances import disagreements
 from scorecard.compare.refits import decompose
+from scorecard.config.model_names import CHALLENGERS, HISTOGRAM_BOOSTING
 from scorecard.config.settings import Compare
 
 EVEN = Costs(accept_bad=1, reject_good=1)
@@ -89,7 +90,7 @@ def test_adaboost_gives_probabilities(logistic_rows):
     assert np.abs(challenger_pd(model, matrix) - true).mean() < 0.03
 
 
-@pytest.mark.parametrize("name", list(grids(Compare()))[2:])
+@pytest.mark.parametrize("name", [name for name in CHALLENGERS if name != HISTOGRAM_BOOSTING])
 def test_every_challenger_heeds_weights(logistic_rows, name):
     matrix, bad, _ = logistic_rows
     weight, settings = np.where(bad, 5.0, 1.0), grids(Compare())[name][-1]

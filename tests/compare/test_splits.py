@@ -44,7 +44,7 @@ def test_the_outcomes_being_scored_change_no_prediction(dataset_of):
         risks.append(
             [(each.risk, each.pd, each.declined) for each in [*panel.test, *(f(panel) for f in RULES.values())]]
         )
-    assert len(risks[0]) == 13
+    assert len(risks[0]) == 14
     np.testing.assert_array_equal(*risks)
 
 

@@ -11,12 +11,12 @@ import pandas as pd
 from scorecard.compare.card_tuning import CardTuning
 from scorecard.compare.comparison import Comparison
 from scorecard.compare.importances import IMPORTANCES, MOST_COMPARED
-from scorecard.compare.testing import BETTER, FIGURES, WORSE
+from scorecard.compare.testing import BETTER, FIGURES, WORSE, ModelMetrics
 from scorecard.config.model_names import CARD, CHALLENGERS, COMBINATIONS, TITLES
 from scorecard.evaluation.performance import NAMES
 from scorecard.report.columns import FINE, P_VALUE, PERCENT, RATIO
 from scorecard.report.compare.plots import COMPONENTS_SHOWN
-from scorecard.report.compare.text import findings, headline, ranked
+from scorecard.report.compare.text import findings, headline, ranked, rows_used
 from scorecard.report.content import Block, Section, Table, Text, Tone
 from scorecard.report.findings import findings_blocks, findings_sections
 from scorecard.report.labelling import labels_of
@@ -42,17 +42,23 @@ def compare_sections(result: Comparison, record: Mapping[str, Any]) -> Iterator[
 
 
 def _summary(result: Comparison, data: str) -> Section:
+    blocks: list[Block] = [Text(headline(result))]
+    heading = ""
+    if result.all_rows:
+        blocks.append(_standings(f"On {rows_used(result.all_rows)}", result.all_rows.metrics_by_model))
+        heading = f"In the sample of {len(result.sample.loans):,} rows"
+    blocks.append(_standings(heading, {name: result.metrics_by_model[name] for name in ranked(result)}))
+    blocks += findings_blocks(findings(result), labels_of(result.dataset))
+    return _illustrated("Summary", f"The card against challengers, on {data}", "", blocks, ["auc", "roc"])
+
+
+def _standings(heading: str, metrics_by_model: Mapping[str, ModelMetrics]) -> Table:
     rows = [
         (each.figures["auc"], each.cv.get("auc"), each.figures["cost"], each.paired and each.paired.verdict)
-        for each in (result.metrics_by_model[name] for name in ranked(result))
+        for each in metrics_by_model.values()
     ]
     formats = {"AUC, hold-out": RATIO, "AUC, folds": RATIO, "cost, hold-out": RATIO, "against the card": ""}
-    blocks: list[Block] = [
-        Text(headline(result)),
-        _by_model("", ranked(result), rows, formats),
-        *findings_blocks(findings(result), labels_of(result.dataset)),
-    ]
-    return _illustrated("Summary", f"The card against challengers, on {data}", "", blocks, ["auc", "roc"])
+    return _by_model(heading, metrics_by_model, rows, formats)
 
 
 def _by_model(heading: str, names: Collection[str], rows: Iterable[Sequence[Any]], formats: Mapping[str, str]) -> Table:

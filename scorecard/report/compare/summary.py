@@ -3,7 +3,10 @@
 from dataclasses import asdict
 from typing import Any
 
+from scorecard.compare.all_rows import AllRows
 from scorecard.compare.comparison import Comparison
+from scorecard.compare.testing import ModelMetrics
+from scorecard.config.model_names import HISTOGRAM_BOOSTING
 from scorecard.report.compare.text import findings, headline
 
 
@@ -20,7 +23,8 @@ def compare_summary(result: Comparison) -> dict[str, Any]:
         "test_rows": len(split.test),
         "folds": len(result.sample.folds),
         "costs": split.training.costs.model_dump(),
-        "models": {name: _figures(result, name) | _single(result, name) for name in result.metrics_by_model},
+        "models": {name: _figures(each) | _single(result, name) for name, each in result.metrics_by_model.items()},
+        "all_rows": result.all_rows and _all_rows(result.all_rows),
         "failed": result.failures,
         "card_tuning": result.card_tuning and asdict(result.card_tuning),
         "features": result.importances.table.to_dict("index"),
@@ -34,8 +38,13 @@ def compare_summary(result: Comparison) -> dict[str, Any]:
     }
 
 
-def _figures(result: Comparison, name: str) -> dict[str, Any]:
-    model_metrics = result.metrics_by_model[name]
+def _all_rows(found: AllRows) -> dict[str, Any]:
+    models = {name: _figures(each) for name, each in found.metrics_by_model.items()}
+    models[HISTOGRAM_BOOSTING]["parameters"] = found.parameters
+    return {"rows": found.rows, "test_rows": found.test_rows, "sampled": found.sampled, "models": models}
+
+
+def _figures(model_metrics: ModelMetrics) -> dict[str, Any]:
     found = model_metrics.figures | {"intervals": model_metrics.intervals, "cv": model_metrics.cv}
     found["fold_aucs"] = [fold["auc"] for fold in model_metrics.folds]
     if paired := model_metrics.paired:

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from scorecard.compare.all_rows import AllRows
 from scorecard.compare.comparison import Comparison
 from scorecard.compare.importances import RELATED
-from scorecard.compare.testing import BETTER, WORSE
-from scorecard.config.model_names import CARD, TITLES
+from scorecard.compare.testing import BETTER, UNCLEAR, WORSE, ModelMetrics
+from scorecard.config.model_names import CARD, HISTOGRAM_BOOSTING, TITLES
 from scorecard.findings import Finding, by_level
 from scorecard.report.labelling import labels_of
 from scorecard.selection.eligibility import barred
@@ -22,10 +23,30 @@ def ranked(result: Comparison) -> list[str]:
 
 def headline(result: Comparison) -> list[str]:
     rivals = [name for name in ranked(result) if name != CARD]
-    lines = [_conclusion(result, rivals), _figures(result, CARD, "The card")]
+    lines = [_conclusion(result, rivals), _figures(result.metrics_by_model[CARD], "The card")]
     if rivals:
-        lines.append(_closest(result, rivals[0]))
+        lines.append(_against_card(result.metrics_by_model[rivals[0]], f"The best challenger, {TITLES[rivals[0]]},"))
+    if result.all_rows:
+        lines = [*_all_rows(result.all_rows), *(f"In the sample, {line[0].lower()}{line[1:]}" for line in lines)]
     return [*lines, _features(result), *_sample(result)]
+
+
+def rows_used(found: AllRows) -> str:
+    return f"{found.rows:,} rows, the most that are held in memory" if found.sampled else f"all {found.rows:,} rows"
+
+
+def _all_rows(found: AllRows) -> list[str]:
+    card, boosting = found.metrics_by_model[CARD], found.metrics_by_model[HISTOGRAM_BOOSTING]
+    assert boosting.paired
+    verdict = {
+        BETTER: "the card is beaten by histogram boosting by more than chance",
+        WORSE: "the card beats histogram boosting by more than chance",
+        UNCLEAR: "the gap between the card and histogram boosting is within chance",
+    }[boosting.paired.verdict]
+    return [
+        f"On {rows_used(found)}, {verdict}.",
+        f"{_figures(card, 'There the card')} {_against_card(boosting, TITLES[HISTOGRAM_BOOSTING])}",
+    ]
 
 
 def _conclusion(result: Comparison, rivals: list[str]) -> str:
@@ -40,19 +61,17 @@ def _conclusion(result: Comparison, rivals: list[str]) -> str:
     return f"No challenger ranks risk better than the card by more than chance. {beaten}"
 
 
-def _figures(result: Comparison, name: str, subject: str) -> str:
-    model_metrics = result.metrics_by_model[name]
+def _figures(model_metrics: ModelMetrics, subject: str) -> str:
     folds = f" and {model_metrics.cv['auc']:.3f} over {len(model_metrics.folds)} folds" if model_metrics.folds else ""
     return f"{subject} has an AUC of {model_metrics.figures['auc']:.3f} on the hold-out{folds}."
 
 
-def _closest(result: Comparison, name: str) -> str:
-    paired = result.metrics_by_model[name].paired
+def _against_card(model_metrics: ModelMetrics, subject: str) -> str:
+    paired = model_metrics.paired
     assert paired
     gap, where = (paired.folds, "over the folds") if paired.folds else (paired.delong, "on the hold-out")
     reach = f" (95% interval {gap.low:+.3f} to {gap.high:+.3f})" if gap.low <= gap.high else ""
-    best = _figures(result, name, f"The best challenger, {TITLES[name]},")
-    return f"{best} Against the card that is {gap.difference:+.3f} {where}{reach}."
+    return f"{_figures(model_metrics, subject)} Against the card that is {gap.difference:+.3f} {where}{reach}."
 
 
 def _features(result: Comparison) -> str:
@@ -67,9 +86,10 @@ def _features(result: Comparison) -> str:
 def _sample(result: Comparison) -> Iterator[str]:
     sample = result.sample
     if sample.sampled:
-        full = result.full_card_auc
+        full = None if result.all_rows and not result.all_rows.sampled else result.full_card_auc
+        opening = "Except where more rows are named, every" if result.all_rows else "Every"
         yield (
-            f"Every model, the card too, used a stratified sample of {len(sample.loans):,} of the "
+            f"{opening} model, the card too, used a stratified sample of {len(sample.loans):,} of the "
             f"{len(result.dataset.table):,} rows, with {sample.loans.bad.sum():,} bad, weighted back "
             "to the whole (compare.sample_rows)."
             + (f" Without sampling, the card's hold-out AUC is {full:.3f}." if full else "")
