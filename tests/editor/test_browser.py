@@ -173,3 +173,50 @@ def test_a_wide_table_is_searched_and_sorted_and_its_names_stay_text(config_for,
         assert sorted(page.locator("#fine .xtick").all_text_contents()) == ["</td>&amp;", level]
         expect(page.locator("#bins")).to_contain_text(level)
         assert page.locator("img, #bins b, h2 i").count() == 0
+
+
+@pytest.fixture
+def regions(config):
+    """Each region in a bin of its own."""
+    groups = "features:\n  region: {frozen: true, groups: [[north], [south], [east], [west]]}\n"
+    config.write_text(config.read_text().replace("features:\n", groups + "  income: {frozen: true}\n"))
+    return config
+
+
+def groups(page):
+    return [cell.locator(".chip").all_inner_texts() for cell in page.locator(".chips").all()]
+
+
+def test_the_keyboard_keeps_its_place_and_makes_only_the_edits_meant(regions, editing):
+    with editing(regions) as page:
+        open_feature(page, "region")
+        first, second, third, fourth = groups(page)
+        page.get_by_label("Merge bin 1").focus()
+        for key in ("ArrowDown", "ArrowDown", "ArrowDown", "Enter"):  # open the list, pass one bin, take the next
+            page.keyboard.press(key)
+        said(page, "merged two bins")
+        assert sorted(map(sorted, groups(page))) == sorted([sorted(first + third), second, fourth])
+
+        open_screen(page, "Candidates")
+        page.get_by_role("button", name="Add noise").press("Enter")
+        expect(page.get_by_role("button", name="Drop noise")).to_be_focused()
+
+        open_screen(page, "Cut-off")
+        line = page.get_by_role("slider", name="Cut-off")
+        start = int(line.inner_text())
+        line.press("ArrowLeft")
+        page.keyboard.press("Control+s")
+        expect(page.get_by_role("dialog")).to_contain_text(f"cutoff: {start - 1}")
+
+
+def test_an_edit_made_during_a_refit_goes_to_the_bin_that_was_on_screen(regions, editing):
+    with editing(regions) as page:
+        open_feature(page, "region")
+        first, second, third, fourth = groups(page)
+        held = []
+        page.route("**/api/edit?*", lambda route: held.append(route), times=1)
+        page.locator(".chip", has_text=first[0]).press("ArrowDown")
+        page.locator(".chip", has_text=fourth[0]).press("ArrowUp")
+        held[0].continue_()
+        said(page, f"moved {fourth[0]}")
+        assert sorted(map(sorted, groups(page))) == sorted([sorted(first + second), sorted(third + fourth)])

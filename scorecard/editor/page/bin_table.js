@@ -121,7 +121,8 @@ function control(feature, bin) {
   const others = ordinary(feature)
     .filter((other) => other !== bin)
     .map((other) => [other.code, shortened(other.label, 60)]);
-  const merge = (into) => edit("merge", { feature: feature.name, bin: bin.code, into });
+  const merge = (into) =>
+    edit("merge", () => ({ feature: feature.name, bin: codeNow(feature, bin.code), into: codeNow(feature, into) }));
   return (
     others.length > 0 &&
     choice(`Merge bin ${ordinary(feature).indexOf(bin) + 1}`, [[null, "Merge with…"], ...others], null, merge)
@@ -169,7 +170,16 @@ function placement(feature, bin) {
   );
 }
 
-const move = (feature, level, into) => edit("move", { feature: feature.name, level, into });
+const move = (feature, level, into) =>
+  edit("move", () => ({ feature: feature.name, level, into: into === null ? null : codeNow(feature, into) }));
+
+// An edit may wait behind another that numbers the bins anew, so a bin that was drawn is found again by its categories.
+function codeNow(drawn, code) {
+  const { levels } = drawn.bins.find((bin) => bin.code === code);
+  const now = ordinary(page.card.feature).find((bin) => levels.every((level) => bin.levels?.includes(level)));
+  if (!now) throw new Error("The last edit changed that bin. Try again.");
+  return now.code;
+}
 
 function chips(feature, bin) {
   const shown = feature.fine.filter((row) => row.bin === bin.code).slice(0, CHIPS);

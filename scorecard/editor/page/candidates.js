@@ -1,6 +1,6 @@
 // The Candidates screen: every feature with its selection evidence, to sort, search, add, drop and swap.
 
-import { button, change, element, fill, fixed, percent, sentence } from "./elements.js";
+import { button, change, element, fill, fixed, keyed, percent, sentence } from "./elements.js";
 import { edit, extra, link, page } from "./server.js";
 
 const PAGE = 100;
@@ -62,6 +62,8 @@ export function startSwap({ name, label }) {
 export const endSwap = () => (view.swap = null);
 
 const list = element("div", { class: "scroll" });
+// The list is inert while it is out of date, which takes the keyboard out of it. This names the control to go back to.
+let waitingFocus = null;
 const count = element("small", { class: "grow" });
 const search = element("input", {
   type: "search",
@@ -78,6 +80,7 @@ function update(changes) {
 
 export function drawCandidates(screen) {
   const { scrollTop } = list;
+  if (list.contains(document.activeElement)) waitingFocus = document.activeElement.dataset.key;
   search.value = view.search;
   const cancel = () => {
     endSwap();
@@ -148,6 +151,8 @@ function drawList() {
         button("Show more", () => update({ shown: view.shown + 4 * PAGE })),
       ),
   );
+  if (document.activeElement === document.body) keyed(list, waitingFocus)?.focus({ preventScroll: true });
+  waitingFocus = null;
 }
 
 function matches(row) {

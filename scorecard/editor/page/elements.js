@@ -21,10 +21,12 @@ export function fill(parent, ...children) {
   );
   parent.replaceChildren(...present(children));
   for (const node of parent.querySelectorAll("[data-scroll]")) node.scrollTop = scrolled.get(node.dataset.scroll) ?? 0;
-  const control = focused && parent.querySelector(`[data-key="${CSS.escape(focused)}"]`);
+  const control = keyed(parent, focused);
   control?.focus({ preventScroll: true });
   if (control?.selectionStart != null) control.setSelectionRange(caret, caret);
 }
+
+export const keyed = (parent, key) => (key ? parent.querySelector(`[data-key="${CSS.escape(key)}"]`) : null);
 
 export const button = (text, onclick, attributes = {}) =>
   element("button", { type: "button", onclick, "data-key": text, ...attributes }, text);
@@ -33,7 +35,14 @@ export const button = (text, onclick, attributes = {}) =>
 export function choice(label, options, chosen, onchoose, attributes = {}) {
   const onchange = (event) => onchoose(options[event.target.selectedIndex][0]);
   const items = options.map(([value, text]) => element("option", { selected: value === chosen }, text));
-  return element("select", { "aria-label": label, "data-key": label, onchange, ...attributes }, items);
+  return element("select", { "aria-label": label, "data-key": label, onchange, onkeydown, ...attributes }, items);
+}
+
+// In a closed list an arrow key chooses the next option at once, which would make an edit of each one on the way.
+function onkeydown(event) {
+  if (!event.key.startsWith("Arrow") || event.altKey || !event.target.showPicker) return;
+  event.preventDefault();
+  event.target.showPicker();
 }
 
 export function form(onsubmit, ...children) {

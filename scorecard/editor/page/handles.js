@@ -23,6 +23,8 @@ export function handle({ label, stop, least, most, width, value, onmove, onprevi
     onpreview?.(value(current));
   };
   const commit = () => {
+    clearTimeout(timer);
+    timer = null;
     if (current === stop) return;
     const from = value(stop);
     stop = current;
@@ -41,10 +43,12 @@ export function handle({ label, stop, least, most, width, value, onmove, onprevi
       clearTimeout(timer);
       timer = setTimeout(commit, PAUSE);
     } else if (event.key === "Delete" || event.key === "Backspace") {
-      clearTimeout(timer);
+      show(stop);
       onremove?.(value(stop));
     }
   };
+  // Save must not open on a card that a key has already moved on from. A drawing also blurs, but ends no drag.
+  node.onblur = () => timer && commit();
   show(stop);
   return node;
 }

@@ -62,7 +62,9 @@ export function send(path, body) {
   return queue;
 }
 
-export const edit = (action, details) => send("edit", { edit: { action, ...details } });
+// `details` may be a function too.
+export const edit = (action, details) =>
+  send("edit", () => ({ edit: { action, ...(typeof details === "function" ? details() : details) } }));
 
 // What is slow to work out is asked for only by the screens that show it, and once for each card.
 const extras = new Map();
