@@ -1,5 +1,6 @@
 """How long the editor takes to answer an edit: the refit, the findings and all that the page is sent."""
 
+import gc
 import sys
 import tempfile
 import time
@@ -50,6 +51,7 @@ def edits(history: History) -> Iterator[dict[str, Any]]:
 def measure(title: str, config: Path) -> None:
     file = ConfigFile(config)
     history = History(file, read_dataset(file.config, LocalEngine(), lambda step: None)[0], lambda step: None)
+    gc.freeze()  # as the command does
     client, walls, cpus = application(history, "token", 80).test_client(), [], []
     for edit in edits(history):
         wall, cpu = time.perf_counter(), time.process_time()

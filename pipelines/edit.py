@@ -1,5 +1,6 @@
 """`scorecard edit`: serves the editor on this machine until it is stopped."""
 
+import gc
 import logging
 import secrets
 import socket
@@ -32,6 +33,7 @@ def edit(path: Path, port: int, *, browser: bool) -> None:
     with _listening(HOST, port) as listener, open_engine(file.config) as engine, one_thread():
         with progress() as step:
             history = History(file, read_dataset(file.config, engine, step)[0], step)
+        gc.freeze()  # or now and then an edit would wait for a sweep through all that has been loaded
         token, port = secrets.token_urlsafe(24), listener.getsockname()[1]
         logging.getLogger("waitress.queue").setLevel(logging.ERROR)  # a page's files always queue for a moment
         server = waitress.create_server(application(history, token, port), sockets=[listener])

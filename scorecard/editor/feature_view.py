@@ -113,18 +113,17 @@ def _rows(bins: Bins, counts: dict[str, Floats], unit: float) -> list[dict[str, 
 
 def _figures(counts: Floats, unit: float) -> list[dict[str, float | None]]:
     rows, has_both = counts.sum(axis=1), counts.sum(axis=0).all()
+    columns = rows, counts[:, woe.BAD], rows / (rows.sum() or np.nan), woe.bad_rate(counts), woe.woe(counts, unit)
     return [
         {
             "rows": own,
             "bads": bads,
-            "share": own / rows.sum(),
+            "share": share,
             "bad_rate": rate,
             "woe": evidence if own and has_both else None,
             "thin": own < FEWEST_ROWS * unit,
         }
-        for own, bads, rate, evidence in zip(
-            rows, counts[:, woe.BAD], woe.bad_rate(counts), woe.woe(counts, unit), strict=True
-        )
+        for own, bads, share, rate, evidence in np.column_stack(columns).tolist()
     ]
 
 

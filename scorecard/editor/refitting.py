@@ -11,7 +11,8 @@ from scorecard.evaluation.holdout import HoldoutResult, evaluated, fit_and_test
 from scorecard.evaluation.resampling import Progress
 from scorecard.evaluation.review import review
 from scorecard.findings import Finding, by_level
-from scorecard.fitting.build import build_card, card_from
+from scorecard.fitting.build import card_from
+from scorecard.fitting.choice import choose, one_thread
 from scorecard.fitting.problem import Eligibility
 
 
@@ -31,9 +32,11 @@ def refit(last: HoldoutResult, config: Config) -> HoldoutResult:
         screening = replace(
             screening, features={name: each for name, each in screening.features.items() if name in kept}
         )
-    fitted = build_card(train, screening, settings)
+    known = last.fit_result.choice.eligibility
+    with one_thread():
+        fitted = card_from(choose(train, screening, settings, known), train, screening, settings)
     # The other features' stability is as it was, and is still among the findings.
-    known, eligibility = last.fit_result.choice.eligibility, fitted.choice.eligibility
+    eligibility = fitted.choice.eligibility
     choice = replace(fitted.choice, eligibility=replace(eligibility, stability=known.stability | eligibility.stability))
     return evaluated(dataset, last.samples, last.screening, replace(fitted, choice=choice))
 

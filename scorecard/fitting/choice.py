@@ -51,8 +51,8 @@ class Choice:
             return method.regression(chosen).unconstrained if chosen else {}
 
 
-def choose(train: Table, screening: Screening, settings: Settings) -> Choice:
-    eligibility = Eligibility.of(train, screening, settings)
+def choose(train: Table, screening: Screening, settings: Settings, earlier: Eligibility | None = None) -> Choice:
+    eligibility = Eligibility.of(train, screening, settings, earlier)
     if not eligibility.eligible:
         raise nothing_usable(screening, eligibility.decisions)
     columns = eligibility.columns(train, screening, settings)

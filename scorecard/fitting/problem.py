@@ -31,7 +31,10 @@ class Eligibility:
     decisions: dict[str, Decision]
 
     @classmethod
-    def of(cls, train: Table, screening: Screening, settings: Settings) -> "Eligibility":
+    def of(
+        cls, train: Table, screening: Screening, settings: Settings, earlier: "Eligibility | None" = None
+    ) -> "Eligibility":
+        """An `earlier` one, on the same rows and periods, lends the stability of each feature whose bins it shares."""
         limits = bin_limits(settings, screening)
         names = screening.permitted
         classings = {name: _screening_bins(name, screening, limits, settings) for name in names}
@@ -39,8 +42,14 @@ class Eligibility:
         for name, each in bins.items():  # before the search, which would hide a slip in a feature that it passes over
             for _, value in settings.feature(name).named_values:
                 named_bin(name, each, value)
-        stability = stabilities(train, bins, screening.totals.unit, settings) if names else {}
+        stability = earlier._stability_in(bins) if earlier else {}
+        if unknown := {name: each for name, each in bins.items() if name not in stability}:
+            stability |= stabilities(train, unknown, screening.totals.unit, settings)
         return cls(classings, stability, kept_out(screening, stability, settings))
+
+    def _stability_in(self, bins: dict[str, Bins]) -> dict[str, Stability]:
+        same = [name for name, each in self.classings.items() if each.bins == bins.get(name)]
+        return {name: self.stability[name] for name in same if name in self.stability}
 
     @property
     def eligible(self) -> list[str]:

@@ -190,6 +190,7 @@ def _intercept_moments(summed: Floats, chunk: CodedChunk, intercept: float) -> L
 
 def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> LikelihoodDerivatives:
     starts = np.cumsum([1, *sizes])
+    chunk = replace(chunk, codes=chunk.codes.astype(np.intp))  # once, or `take` and `bincount` would each convert them
     log_odds = beta[0] + _summed(chunk, np.split(beta, starts[:-1])[1:])
     log_likelihood, residual, variance = row_terms(log_odds, chunk.bad, chunk.weights())
     by_bin = [np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)]

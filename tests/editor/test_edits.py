@@ -181,3 +181,16 @@ def test_hundreds_of_categories_are_shown_in_part_and_any_can_be_moved(loans, co
     editor.edit("move", feature="town", level=towns.value_counts().index[-1], into=None)
     assert editor.item("town").bins.groups[-1] == (towns.value_counts().index[-1],)
     assert len(editor.get("card", "town")["feature"]["fine"]) == 60
+
+
+def test_stability_after_edits_is_that_of_a_fresh_fit(config, open_editor):
+    editor = open_editor(config)
+    editor.edit("features", add="noise")
+    editor.cut("debt", [0.2, 0.5])
+    editor.edit("rebin", feature="income")
+    editor.save()
+    edited, fresh = (
+        each.history.fit.run.fit_result.choice.eligibility.stability for each in (editor, open_editor(config))
+    )
+    assert {"debt", "income", "noise"} <= set(editor.card.features)
+    assert all(edited[name] == fresh[name] for name in editor.card.features)
