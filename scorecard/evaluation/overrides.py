@@ -20,6 +20,7 @@ from scorecard.screening.flags import barred_by
 from scorecard.wording import listed
 
 _OF_A_FEATURE = ("exclude", "accept", "special", "cuts", "groups", "trend", "missing", "points")
+_BINS = ("cuts", "groups")
 _PLAIN = Feature()
 
 
@@ -64,6 +65,8 @@ def _overrides(run: HoldoutResult) -> Iterator[Override]:
     for name in dict.fromkeys([*run.card.features, *run.screening.features]):
         feature = settings.feature(name)
         for key in _OF_A_FEATURE:
+            if key in _BINS and _bins_only_frozen(feature):
+                continue
             if (value := getattr(feature, key)) != getattr(_PLAIN, key):
                 if key in ("exclude", "accept"):
                     yield Override(name, key, "yes", value)
@@ -76,7 +79,15 @@ def _overrides(run: HoldoutResult) -> Iterator[Override]:
     if settings.model.trend != "auto":
         yield Override(None, "model.trend", settings.model.trend, None)
     if frozen := [name for name, feature in settings.features.items() if feature.frozen]:
-        yield Override(None, "frozen", listed(frozen, 4), None)
+        with_bins = sum(map(_bins_only_frozen, settings.features.values()))
+        bins = f", with the cuts or groups of {with_bins}" if with_bins else ""
+        yield Override(None, "frozen", listed(frozen, 4) + bins, None)
+
+
+def _bins_only_frozen(feature: Feature) -> bool:
+    """A run's bins.yaml sets the bins of every feature. Those with no reason or points of their own count as one."""
+    has_bins = feature.cuts is not None or feature.groups is not None
+    return feature.frozen and has_bins and not feature.why and not feature.points
 
 
 def _text(value: Any) -> str:
@@ -101,6 +112,11 @@ def _card_without(overrides: Sequence[Override], run: HoldoutResult, train: Tabl
         return None
 
 
+def _unfrozen(feature: Feature) -> Feature:
+    bins = dict.fromkeys(_BINS) if _bins_only_frozen(feature) else {}
+    return feature.model_copy(update={"frozen": False, **bins})
+
+
 def _lifted(settings: Settings, override: Override) -> Settings:
     name, key = override.feature, override.setting
     if key in ("model.trend", "fairness.age"):
@@ -108,7 +124,7 @@ def _lifted(settings: Settings, override: Override) -> Settings:
         default = type(current := getattr(settings, section)).model_fields[field].default
         return settings.model_copy(update={section: current.model_copy(update={field: default})})
     if name is None:
-        features = {name: each.model_copy(update={"frozen": False}) for name, each in settings.features.items()}
+        features = {name: _unfrozen(each) for name, each in settings.features.items()}
         return settings.model_copy(update={"features": features})
     feature, force = settings.feature(name), settings.selection.force
     changes = {} if key == "force" else {key: getattr(_PLAIN, key)}

@@ -159,6 +159,18 @@ def test_included_bins_stay_put(german, tmp_path, method):
     assert "cuts" not in included(tmp_path, card, f"features.{name}.cuts=null")["features"][name]
 
 
+def test_frozen_bins_are_one_override_unless_they_have_a_reason():
+    frame = loans()
+    frozen = yaml.safe_load(bins_yaml(card := fit(frame), Settings(target=card.target)))["features"]
+    frozen["income"]["why"] = "Bands of the old card"
+    result = scorecard.develop(frame, "bad", 1, features=frozen, evaluation=QUICK)
+    assert [(each.feature, each.setting) for each in result.overrides] == [("income", "cuts"), (None, "frozen")]
+    assert result.overrides[-1].value.endswith(f"with the cuts or groups of {len(frozen) - 1}")
+    income = {"income": frozen["income"] | {"frozen": False}}
+    free = scorecard.develop(frame, "bad", 1, features=income, evaluation=QUICK)
+    assert result.overrides[-1].gini_without == approx(free.metrics["test"]["gini"])
+
+
 def test_an_included_file_keeps_its_own_paths_and_needs_no_frozen(tmp_path):
     (tmp_path / "base").mkdir()
     (tmp_path / "base" / "a.yaml").write_text(
