@@ -50,8 +50,8 @@ class Shift:
     def largest_move(self) -> str:
         top = int(self.parts.argmax())
         return (
-            f"{self.labels[top]} went from {self.expected[top]:.1%} to {self.actual[top]:.1%} of rows; in all, the "
-            f"mean score moved by {self.points:+.1f} points."
+            f'The bin "{self.labels[top]}" went from {self.expected[top]:.1%} to {self.actual[top]:.1%} of rows; in '
+            f"all, the mean score moved by {self.points:+z.1f} points."
         )
 
     def table(self) -> pd.DataFrame:

@@ -127,7 +127,7 @@ def _cause(screen: FeatureScreen) -> str:
     parts = woe.iv_parts(screen.train, screen.unit)
     top = int(parts.argmax())
     rates, rows = woe.bad_rate(screen.train), screen.train.sum(axis=1)
-    subject = "The missing bin" if top == MISSING else f"Bin {screen.bins.labels[top]}"
+    subject = "The missing bin" if top == MISSING else f'The bin "{screen.bins.labels[top]}"'
     text = (
         f"{subject} carries {parts[top] / parts.sum():.0%} of it, with {rows[top] / rows.sum():.0%} of the rows and a "
         f"bad rate of {rates[top]:.0%} against {screen.train[:, woe.BAD].sum() / rows.sum():.0%} overall."
@@ -141,9 +141,18 @@ def _holds_on_test(screen: FeatureScreen) -> Iterator[tuple[str, str]]:
     """The test rows are measured with the training WOE, since their own would find fresh noise to reward."""
     if screen.test is None or screen.iv_test is None or screen.iv_train <= max(USELESS_IV, _by_chance(screen)):
         return
-    shares = woe.shares(screen.test)
+    kept, test_variance = _iv_with_training_woe(screen, screen.test)
+    _, train_variance = _iv_with_training_woe(screen, screen.train)
+    # WOE fits the noise of its own rows, so even a sound feature is expected to lose this much.
+    expected = screen.iv_train - screen.noise * (screen.filled_bins - 1)
+    if kept < expected / 2 and expected - kept > 2 * np.sqrt(train_variance + test_variance):
+        left = f"{kept:.3f}" if round(kept, 3) > 0 else "nothing"
+        yield "collapses_on_test", f"IV {screen.iv_train:.3f} on train falls to {left} on test with the same WOE."
+
+
+def _iv_with_training_woe(screen: FeatureScreen, counts: Floats) -> tuple[float, float]:
+    """The goods' mean WOE less the bads', and its sampling variance."""
+    shares = woe.shares(counts)
     means = screen.woe @ shares
-    kept = means[woe.GOOD] - means[woe.BAD]
-    variance = ((screen.woe**2 @ shares - means**2) * screen.unit / screen.test.sum(axis=0)).sum()
-    if kept < screen.iv_train / 2 and screen.iv_train - kept > 2 * np.sqrt(max(variance, 0)):
-        yield "collapses_on_test", f"IV {screen.iv_train:.3f} on train falls to {kept:.3f} on test with the same WOE."
+    variance = ((screen.woe**2 @ shares - means**2) * screen.unit / counts.sum(axis=0)).sum()
+    return float(means[woe.GOOD] - means[woe.BAD]), max(float(variance), 0)

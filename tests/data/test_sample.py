@@ -12,6 +12,7 @@ from scorecard.compare.sample import draw_sample
 from scorecard.data.sample import sample
 from scorecard.errors import ConfigError, DataError
 from scorecard.report.run.samples import waterfall
+from scorecard.report.run.summary import headline
 from tests.books import loans
 
 pytestmark = pytest.mark.filterwarnings("ignore::scorecard.ScorecardWarning")
@@ -282,6 +283,7 @@ def test_a_sample_with_no_rejects_is_a_finding():
     result = develop(frame, data={"sample": "part"}, rejects={"where": "declined = 1"})
     (finding,) = (each for each in result.findings if each.code == "sample_without_rejects")
     assert "among the test rows" in finding.text
+    assert "rejects included" not in " ".join(headline(result)) and "500 rejects" in " ".join(headline(result))
 
 
 def test_a_card_opens_whose_categories_have_numbers_for_special_codes(tmp_path):

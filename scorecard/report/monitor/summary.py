@@ -15,7 +15,7 @@ def headline(result: Monitoring) -> list[str]:
     moved = "No row could be scored."
     if score:
         moved = f"On {rows}, the score's PSI is {score.psi:.3f} ({score.status}) and its mean has moved by "
-        moved += f"{score.points:+.1f} points."
+        moved += f"{score.points:+z.1f} points."
     labels = card_labels(result.card)
     breaches = listed(labels[shift.name] for shift in result.breaches) or "nothing"
     lines = [moved, f"Above the PSI limit of {result.max_psi:g}, and above chance: {breaches}."]

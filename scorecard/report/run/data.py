@@ -18,6 +18,8 @@ _RANGE = ("lowest", *("median" if each == 50 else f"percentile {each}" for each 
 
 def data_section(run: HoldoutResult) -> Section:
     note = f"{outcome_note(run)} {split_note(run)}"
+    if run.dataset.table.rejects:
+        note += " Bad rates are of the rows that have an outcome."
     if weight := run.settings.data.weight:
         note += f" Counts and percentiles here are of rows; shares, and counts elsewhere, are weighted by {weight}."
     note += " Ranges are in each column's own unit, over the rows modelled, without blanks and special codes."
@@ -28,7 +30,8 @@ def data_section(run: HoldoutResult) -> Section:
 
 def outcome_note(run: HoldoutResult) -> str:
     target = run.settings.target
-    return f"Bad is {target.column} = {', '.join(target.bad)}; good is {', '.join(target.good or ())}."
+    bad, good = " or ".join(target.bad), " or ".join(target.good or ())
+    return f'A row is bad where the column "{target.column}" is {bad}, and good where it is {good}.'
 
 
 def _column_tables(run: HoldoutResult) -> list[Table]:

@@ -75,7 +75,10 @@ def _selection(result: RunResult) -> Section:
         f"have a WOE correlation of {RELATED:g} or more with its first. Features barred before the search have blanks."
     )
     if "stability" in table:
-        note += " Stability, PSI and the highest share missing are over the training periods."
+        note += (
+            " Stability, PSI and the highest share missing are over the training periods. PSI is that of the worst "
+            "period, less what chance gives."
+        )
     pictures = ["correlation"] if len(result.candidates.correlation) > 1 else []
     if labels := labels_of(result.development.dataset):
         table = table.assign(column=table.index)

@@ -34,14 +34,14 @@ def headline(result: RunResult) -> list[str]:
 
 def _decisions(run: HoldoutResult, side: str, figures: dict[str, float]) -> list[str]:
     approves = f"At the cut-off of {run.card.cutoff} it approves {figures['approval_rate']:.0%} of the {side}"
-    if run.dataset.table.rejects:
+    if run.tables[side].rejects:
         return [
             f"{approves} applicants, rejects included. The loans among them have a bad rate of "
             f"{figures['approved_bad_rate']:.1%}, against {figures['bad_rate']:.1%} for all {side} loans.",
             *rejects_headline(run),
         ]
     approved = f", with a bad rate of {figures['approved_bad_rate']:.1%}" if figures["approval_rate"] else ""
-    return [f"{approves} rows{approved}; approving all would give {figures['bad_rate']:.1%}."]
+    return [f"{approves} rows{approved}; approving all would give {figures['bad_rate']:.1%}.", *rejects_headline(run)]
 
 
 def run_summary(result: RunResult) -> dict[str, Any]:

@@ -37,6 +37,8 @@ class _Sized:
     texts: list[str]
     least: float
     most: float
+    unbroken: float
+    """What it needs so that no number or word breaks."""
 
 
 def add_table(document: Any, table: Table, *, keep_with_next: bool = False) -> None:
@@ -53,22 +55,24 @@ def _sized(column: Column) -> _Sized:
     words = [_letters(word) for text in texts for word in _BREAK.split(text)]
     words += [_letters(word) + 0.6 for word in _BREAK.split(column.heading)]  # it is bold
     longest = max(map(_letters, texts), default=0)
-    least = max(min(max(words, default=1), _LONGEST_WORD), min(longest / _LINES, _WIDEST_MINIMUM))
+    unbroken = min(max(words, default=1), _LONGEST_WORD)
     if not column.has_text:
-        least = max(least, longest)
+        unbroken = max(unbroken, longest)
+    least = max(unbroken, min(longest / _LINES, _WIDEST_MINIMUM))
     most = max(least, min(longest, _WIDEST), len(column.heading) / 2 + 2)
     margins = _MARGIN_POINTS + (_INDENT_POINTS if column.has_text else 0)
-    return _Sized(column, texts, *(margins + _LETTER_POINTS * letters for letters in (least, most)))
+    return _Sized(column, texts, *(margins + _LETTER_POINTS * letters for letters in (least, most, unbroken)))
 
 
 def _letters(text: str) -> float:
     """Its width, in digits."""
-    return sum(2 if east_asian_width(each) in "WF" else 1.3 if each.isupper() else 1 for each in text)
+    return sum(2 if east_asian_width(each) in "WF" else 1.3 if each.isupper() or each in "mw" else 1 for each in text)
 
 
 def _parts(columns: Sequence[_Sized]) -> list[list[_Sized]]:
     """As few as fit the page, and of about one width."""
-    if len(columns) <= _NEVER_CUT or sum(each.least for each in columns) <= _MOST_SQUEEZED * PAGE_POINTS:
+    least, unbroken = sum(each.least for each in columns), sum(each.unbroken for each in columns)
+    if len(columns) <= _NEVER_CUT or (least <= _MOST_SQUEEZED * PAGE_POINTS and unbroken <= PAGE_POINTS):
         return [list(columns)]
     fewest = len(list(_packed(columns, PAGE_POINTS)))
     tries = (list(_packed(columns, width)) for width in (*range(PAGE_POINTS // 2, PAGE_POINTS, 10), PAGE_POINTS))
@@ -92,7 +96,11 @@ def _widths(columns: Sequence[_Sized]) -> list[float]:
     least, most = (sum(getattr(each, name) for each in columns) for name in ("least", "most"))
     if most <= PAGE_POINTS:
         return [each.most * min(PAGE_POINTS / most, 2) for each in columns]
-    if least > PAGE_POINTS:  # text can wrap, and numbers can't
+    unbroken = sum(each.unbroken for each in columns)
+    if unbroken <= PAGE_POINTS < least:
+        share = (PAGE_POINTS - unbroken) / (least - unbroken)
+        return [each.unbroken + share * (each.least - each.unbroken) for each in columns]
+    if least > PAGE_POINTS:  # words may break, and numbers may not
         squeeze = 1 - (least - PAGE_POINTS) / max(sum(each.least for each in columns if each.column.has_text), 1)
         return [each.least * (max(squeeze, 0.5) if each.column.has_text else 1) for each in columns]
     share = (PAGE_POINTS - least) / max(most - least, 1)
