@@ -32,17 +32,18 @@ _ENUMS: dict[str, Any] = {"Tone": Tone, "Topic": Topic}
 
 
 def save_document(document: ModelDocument, folder: Path) -> None:
-    shortened = replace(document, sections=[_shortened(section) for section in document.sections])
-    (folder / FILE).write_text(json.dumps({"format": FORMAT, "document": _encoded(shortened)}), encoding="ascii")
+    content = {"format": FORMAT, "document": _encoded(shortened(document))}
+    (folder / FILE).write_text(json.dumps(content), encoding="ascii")
+
+
+def shortened(document: ModelDocument) -> ModelDocument:
+    return replace(document, sections=[_shortened(section) for section in document.sections])
 
 
 def load_document(folder: Path) -> ModelDocument:
     path, rerun = folder / FILE, "Run `scorecard run` on its config again, and give the new run folder."
     if not path.is_file():
-        raise ConfigError(
-            f"{folder} has no {FILE}, which the model document is made from. Runs of release 0.1.0 did not save it, "
-            f"though their model.json still scores. {rerun}"
-        )
+        raise ConfigError(f"{folder} has no {FILE}, which the model document is made from. {rerun}")
     try:
         content = json.loads(path.read_bytes())
         version = content["format"]
@@ -62,7 +63,8 @@ def _shortened(section: Section) -> Section:
     blocks: list[Block] = []
     for block in section.blocks:
         if isinstance(block, Table) and (rows := len(block.frame)) > _MOST_ROWS:
-            cut = f"These are the first {_MOST_ROWS} of {rows:,} rows. The sheet {section.name} has the rest."
+            rest = f"The sheet {section.name}" if section.name else "The workbook"
+            cut = f"These are the first {_MOST_ROWS} of {rows:,} rows. {rest} has the rest."
             blocks += [replace(block, frame=block.frame.iloc[:_MOST_ROWS]), Text([cut])]
         else:
             blocks.append(block)

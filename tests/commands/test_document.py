@@ -118,6 +118,7 @@ def test_what_the_owner_has_not_said_is_marked(command, tmp_path):
         ("model.json", "{}", "has changed since the run"),
         ("model.json", None, "is not a folder that `scorecard run` wrote"),
         ("document.json", '{"format": 1, "docu', "is damaged"),
+        ("document.json", None, "has no document.json"),
         ("document.json", '{"format": 2}', "another release"),
         ("plots/roc.png", None, "missing or damaged"),
         ("plots/score_distribution.png", "text", "missing or damaged"),
@@ -133,9 +134,49 @@ def test_a_folder_that_was_changed_gives_a_message_and_no_file(written, command,
     assert [path.name for path in tmp_path.iterdir()] == ["run"]
 
 
-def test_a_folder_of_format_1_and_a_wrong_name_say_what_to_do(written, command, tmp_path):
-    old = command("document", ROOT / "tests" / "formats" / "1", "--out", tmp_path / "model.docx")
-    assert old.exit_code == 2 and "release 0.1.0" in old.stderr and "scorecard run" in old.stderr
+def test_a_folder_of_format_1_gets_its_own_figures_and_marks_the_rest(written, command, tmp_path):
+    old = shutil.copytree(ROOT / "tests" / "formats" / "1", tmp_path / "old")
+    recorded = json.loads((old / "summary.json").read_text())
+    for side, interval in {"test": [0.4, 0.62], "train": [0.65, 0.76]}.items():
+        recorded["metrics"][side]["intervals"] = dict.fromkeys(recorded["metrics"][side], interval)
+    (old / "summary.json").write_text(json.dumps(recorded))
+    (old / "plots").mkdir()
+    shutil.copy(written[0] / "plots" / "roc.png", old / "plots")
+    assert command("document", old, "--out", tmp_path / "model.docx").exit_code == 0
+    document = docx.Document(tmp_path / "model.docx")
+    assert all(chapter(document, topic).strip() for topic in Topic) and len(document.inline_shapes) == 1
+    summary = chapter(document, Topic.SUMMARY)
+    assert (
+        "No verdict" in summary
+        and "Gini\n0.508\n0.400\n0.620\n0.706" in summary
+        and "IV 0.450 on train falls" in summary
+    )
+    assert "Not recorded by release 0.1.0" in chapter(document, Topic.FAIRNESS)
+    assert "not in the run folder: cutoffs" in chapter(document, Topic.POLICY)
+    for item in scorecard.load(old).characteristics:
+        for label, points in list(zip(item.bins.labels, item.points, strict=True))[item.bins.ordinary]:
+            assert f"{label}\n{points}\n" in chapter(document, Topic.CARD)
+
+
+@pytest.mark.parametrize(
+    ("was", "now", "message"), [('"cutoff": 521', '"cutoff": 500', "has changed"), ('"gates": []', '"x": 0', "'gates'")]
+)
+def test_a_folder_of_format_1_that_was_changed_is_refused(command, tmp_path, was, now, message):
+    old = shutil.copytree(ROOT / "tests" / "formats" / "1", tmp_path / "old")
+    (old / "summary.json").write_text((old / "summary.json").read_text().replace(was, now))
+    result = command("document", old, "--out", tmp_path / "model.docx")
+    assert result.exit_code == 2 and message in result.stderr
+
+
+def test_the_score_psi_is_the_same_in_the_summary_the_workbook_and_the_document(written):
+    folder, document = written
+    psi = json.loads((folder / "summary.json").read_text())["metrics"]["test"]["psi"]
+    sentence = f"The score's PSI from train to test is {psi:.3f} (stable)."
+    assert sentence in chapter(document, Topic.STABILITY)
+    assert any(sentence in row for row in openpyxl.load_workbook(folder / "report.xlsx")["Performance"].values)
+
+
+def test_a_wrong_name_says_what_to_do(written, command, tmp_path):
     wrong = command("document", written[0], "--out", tmp_path / "model.pdf")
     assert wrong.exit_code == 2 and ".docx" in wrong.stderr
 

@@ -1,5 +1,6 @@
 """The sections on the card: its points, its bins and the regression behind it."""
 
+from scorecard.card.card import Card
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.columns import COUNT, FINE
@@ -21,8 +22,8 @@ _FORMULA = [
 ]
 
 
-def scorecard_section(run: HoldoutResult) -> Section:
-    card, scale, points = run.card, run.card.scale, tables.points(run.card)
+def scorecard_section(card: Card) -> Section:
+    scale, points = card.scale, tables.points(card)
     note = (
         f"Add one line from each characteristic, and approve at {card.cutoff} or more. {scale.points:g} points is odds "
         f"of {scale.odds:g} to 1, and {scale.pdo:g} more double them. Where bins are whole numbers, "
@@ -53,7 +54,8 @@ def model_section(run: HoldoutResult) -> Section:
         Text(_FORMULA),
         Table(tables.estimates(run.card), "Each bin's estimate", formats={"log-odds": FINE}),
     ]
-    return Section("Model", "The regression behind the card", _METHODS[run.card.method], blocks)
+    note = f"{_METHODS[run.card.method]} IV is on the card's own bins, so it may differ from the IV sheet's."
+    return Section("Model", "The regression behind the card", note, blocks)
 
 
 def overrides_section(result: RunResult) -> Section:

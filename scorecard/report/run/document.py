@@ -8,14 +8,22 @@ import pandas as pd
 
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
-from scorecard.report.columns import RATIO, formatted
 from scorecard.report.content import TO_FILL_IN, Block, ModelDocument, Section, Table, Text, Topic
 from scorecard.report.findings import with_subject
 from scorecard.report.labelling import labels_of
 from scorecard.report.run.data import outcome_note
+from scorecard.report.run.performance import score_shifts
 from scorecard.report.run.samples import split_note
 from scorecard.wording import counted
 
+# By their settings under `document`.
+OWNER_KNOWS = {
+    "owner": "who answers for the model",
+    "purpose": "the decisions, products and applicants that the card is for",
+    "data": "where the data comes from, and the period that it covers",
+    "bad_definition": "what makes a loan bad, such as days past due and the outcome window",
+    "limitations": "limits on use that only the owner knows, or that there are none",
+}
 # What a chapter says when the config asks for nothing that would fill it.
 _NOT_DONE = {
     Topic.STABILITY: "Stability by period was not tested, since the config names no date in data.date.",
@@ -32,26 +40,26 @@ def model_document(result: RunResult, sheets: Sequence[Section], summary: Mappin
     given, covered = run.settings.document, {section.topic for section in sheets}
     sections = [
         *_openings(run, summary),
-        *(_part(topic, Text([words])) for topic, words in _NOT_DONE.items() if topic not in covered),
+        *(chapter_part(topic, Text([words])) for topic, words in _NOT_DONE.items() if topic not in covered),
         *(section for section in sheets if not section.workbook_only),
         *_sign_offs(result),
         _limitations(result),
     ]
-    facts = {"Owner": given.owner or _to_fill_in("who answers for the model", "owner"), "Data": result.data["name"]}
+    facts = {"Owner": given.owner or _to_fill_in("owner"), "Data": result.data["name"]}
     title = given.title or f"Credit scorecard for {result.data['name']}"
     return ModelDocument(title, facts, _pictures_once(sections), summary["model"]["sha256"])
 
 
-def _part(topic: Topic, *blocks: Block, title: str = "") -> Section:
+def chapter_part(topic: Topic, *blocks: Block, title: str = "") -> Section:
     return Section("", title, "", blocks, topic=topic)
 
 
-def _to_fill_in(what: str, setting: str) -> str:
-    return f"{TO_FILL_IN}: {what}. Set document.{setting} in the config, or write it here.]"
+def _to_fill_in(setting: str) -> str:
+    return f"{TO_FILL_IN}: {OWNER_KNOWS[setting]}. Set document.{setting} in the config, or write it here.]"
 
 
-def _owners(run: HoldoutResult, setting: str, what: str) -> Text:
-    words = getattr(run.settings.document, setting) or _to_fill_in(what, setting)
+def _owners(run: HoldoutResult, setting: str) -> Text:
+    words = getattr(run.settings.document, setting) or _to_fill_in(setting)
     return Text([line for line in words.splitlines() if line.strip()])
 
 
@@ -61,26 +69,21 @@ def _openings(run: HoldoutResult, summary: Mapping[str, Any]) -> Iterator[Sectio
         f"The card adds up points for {counted(len(run.card.features), 'characteristic')}. A higher score means a "
         "lower probability of default (PD), where default is the bad outcome defined below."
     )
-    purpose = _owners(run, "purpose", "the decisions, products and applicants that the card is for")
-    yield _part(Topic.PURPOSE, purpose, Text([use]))
-    yield _part(Topic.DATA, _owners(run, "data", "where the data comes from, and the period that it covers"))
+    purpose = _owners(run, "purpose")
+    yield chapter_part(Topic.PURPOSE, purpose, Text([use]))
+    yield chapter_part(Topic.DATA, _owners(run, "data"))
     if not run.settings.exclusions:
-        yield _part(Topic.DATA, Text(["The config sets no exclusions."]))
-    meaning = _owners(run, "bad_definition", "what makes a loan bad, such as days past due and the outcome window")
+        yield chapter_part(Topic.DATA, Text(["The config sets no exclusions."]))
+    meaning = _owners(run, "bad_definition")
     counts = f"Of the {counted(summary['rows'], 'row')} modelled, {summary['bads']:,} are bad."
-    yield _part(Topic.BAD_DEFINITION, meaning, Text([f"{outcome_note(run)} {counts}"]))
+    yield chapter_part(Topic.BAD_DEFINITION, meaning, Text([f"{outcome_note(run)} {counts}"]))
     method = (
         f"{split_note(run)} Bins, the choice of features and points are all learned from the training rows alone. "
         "Each candidate is screened by its information value (IV), and enters the card for what it adds to the others."
     )
-    yield _part(Topic.SELECTION, Text([method]))
-    shifts = [
-        f"The score's PSI from train to {side} is {formatted(score.psi, RATIO)} ({score.status})."
-        for side, held in run.held_out.items()
-        if (score := held.drift.score)
-    ]
-    yield _part(Topic.STABILITY, Text(shifts))
-    yield _part(Topic.RECORD, *_hashes(summary))
+    yield chapter_part(Topic.SELECTION, Text([method]))
+    yield chapter_part(Topic.STABILITY, score_shifts(run))
+    yield chapter_part(Topic.RECORD, *_hashes(summary))
 
 
 def _hashes(summary: Mapping[str, Any]) -> list[Block]:
@@ -102,10 +105,14 @@ def _sign_offs(result: RunResult) -> Iterator[Section]:
     signed: Block = Text(["No finding was signed off."])
     if rows:
         signed = Table(pd.DataFrame(rows, columns=["code", "finding", "reason given"]), prose=True)
-    yield _part(Topic.OVERRIDES, signed, title="Findings that were signed off")
+    yield chapter_part(Topic.OVERRIDES, signed, title="Findings that were signed off")
+    yield approval_section()
+
+
+def approval_section() -> Section:
     blank = f"{TO_FILL_IN}]"
     roles = {"role": ["Developer", "Validator", "Approver"], "name": blank, "date": blank, "signature": blank}
-    yield _part(Topic.OVERRIDES, Table(pd.DataFrame(roles)), title="Approval")
+    return chapter_part(Topic.OVERRIDES, Table(pd.DataFrame(roles)), title="Approval")
 
 
 def _limitations(result: RunResult) -> Section:
@@ -126,8 +133,8 @@ def _limitations(result: RunResult) -> Section:
     if rate := run.settings.model.population_bad_rate:
         lines.append(f"PDs rest on the population bad rate of {rate:.2%} that the config gives.")
     lines.append("PDs reflect the conditions of the data's own period, with no margin for a downturn.")
-    own = _owners(run, "limitations", "limits on use that only the owner knows, or that there are none")
-    return _part(Topic.LIMITATIONS, Text(lines), own)
+    own = _owners(run, "limitations")
+    return chapter_part(Topic.LIMITATIONS, Text(lines), own)
 
 
 def _pictures_once(sections: Sequence[Section]) -> list[Section]:

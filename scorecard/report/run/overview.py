@@ -1,5 +1,9 @@
 """The Summary of a run's report."""
 
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict
+from typing import Any
+
 import pandas as pd
 
 from scorecard.evaluation.result import RunResult
@@ -32,12 +36,17 @@ def summary_section(result: RunResult, *, every_finding: bool = False) -> Sectio
         Table(figures, "Main figures", row_formats=[FIGURES[key][1] for key in _HEADLINE]),
     ]
     if result.gates:
-        rows = [
-            (gate.name, gate.value, gate.limit, "passed" if gate.passed else "failed", gate.measure)
-            for gate in result.gates
-        ]
-        gates = pd.DataFrame(rows, columns=["gate", "figure", "limit", "result", "measure"])
-        tones = {"result": {"passed": Tone.GOOD, "failed": Tone.BAD}}
-        blocks.append(Table(gates, "Gates", formats={"limit": RATIO}, tones=tones))
+        blocks.append(gates_table(map(asdict, result.gates)))
     title = f"Credit scorecard for {result.data['name']}"
     return Section("Summary", title, "", blocks, ["score_distribution", "roc"], one_page=True)
+
+
+def gates_table(gates: Iterable[Mapping[str, Any]]) -> Table:
+    """From the gates as summary.json has them."""
+    rows = [
+        (gate["name"], gate["value"], gate["limit"], "passed" if gate["passed"] else "failed", gate["measure"])
+        for gate in gates
+    ]
+    frame = pd.DataFrame(rows, columns=["gate", "figure", "limit", "result", "measure"])
+    tones = {"result": {"passed": Tone.GOOD, "failed": Tone.BAD}}
+    return Table(frame, "Gates", formats={"limit": RATIO}, tones=tones)

@@ -10,7 +10,7 @@ from scorecard.evaluation.changes import Change
 from scorecard.evaluation.cutoffs import cutoff_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
-from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO
+from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO, formatted
 from scorecard.report.content import Block, LineChart, Section, Table, Text, Tone
 from scorecard.report.periods import period_grid, period_sections
 from scorecard.report.run import tables
@@ -32,15 +32,28 @@ def performance_section(result: RunResult) -> Section:
         f"Bad is the positive class, and decisions are at the cut-off of {run.card.cutoff}. Intervals are by "
         "bootstrap. Each fold redoes binning and selection."
     )
+    if run.card.policy and run.card.policy.refer:
+        note += " A referral counts as declined."
     counts = {"approved": COUNT, "declined": COUNT}
-    blocks = [
+    blocks: list[Block] = [
         Table(tables.performance(result, list(FIGURES)), row_formats=FIGURE_FORMATS),
         Table(tables.confusion(run), f"Confusion matrix, {run.judged[0]} rows", formats=counts),
     ]
     if result.folds:
         blocks.append(Table(tables.folds(result.folds), "Cross-validation"))
+    if run.test:
+        blocks.append(score_shifts(run))
     pictures = ["roc", "precision_recall", "ks", "confusion_matrix"]
     return Section("Performance", "How well the card ranks and decides", note, blocks, pictures)
+
+
+def score_shifts(run: HoldoutResult) -> Text:
+    shifts = [
+        f"The score's PSI from train to {side} is {formatted(score.psi, RATIO)} ({score.status})."
+        for side, held in run.held_out.items()
+        if (score := held.drift.score)
+    ]
+    return Text(shifts)
 
 
 def cutoffs_section(run: HoldoutResult) -> Section:
@@ -78,7 +91,7 @@ def periods_sections(run: HoldoutResult) -> Iterator[Section]:
         name: [woe.iv(counts, unit) if counts.sum(axis=0).all() else np.nan for counts in row_counts.bins]
         for name, row_counts in run.periods.items()
     }
-    note = "Train and test rows together; PSI is against all training rows."
+    note = "Training and held-out rows together; PSI is against all training rows."
     cells = {name: [(iv, None if np.isnan(iv) else _IV_TONES[band_of(iv)]) for iv in row] for name, row in ivs.items()}
     key = "Grey is under 0.02, pale blue from 0.1, and darker blue from 0.3. A period with few bads overstates IV."
     return period_sections(tables.periods(run), note, {}, period_grid("IV", run.card.features, cells, key))

@@ -39,7 +39,7 @@ def run_sections(
 
     yield from under(Topic.SELECTION, *screening_sections(run), *selection_sections(result))
 
-    yield from under(Topic.CARD, scorecard_section(run), characteristics_section(run), model_section(run))
+    yield from under(Topic.CARD, scorecard_section(run.card), characteristics_section(run), model_section(run))
     yield from under(Topic.CARD, *rejects_sections(result))
     yield run.card
 
@@ -66,4 +66,4 @@ def run_sections(
 def run_html(result: RunResult) -> str:
     labels = labels_of(result.development.dataset)
     summary = summary_section(result, every_finding=True)
-    return to_html(summary, labelled_section(scorecard_section(result.development), labels))
+    return to_html(summary, labelled_section(scorecard_section(result.card), labels))

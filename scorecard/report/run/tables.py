@@ -71,12 +71,17 @@ def _rates(counts: Floats, unit: float, suffix: str) -> dict[str, Floats]:
     }
 
 
+def statistics(item: Characteristic) -> dict[str, Any]:
+    """Its row in the table of the regression."""
+    assert item.statistics
+    figures = item.statistics.model_dump(exclude_none=True)
+    return {"characteristic": item.name} | {key: figures[key] for key in _STATISTICS if key in figures}
+
+
 def model(run: HoldoutResult) -> pd.DataFrame:
     rows: list[dict[str, Any]] = []
     for number, item in enumerate(run.card.characteristics):
-        assert item.statistics
-        statistics = item.statistics.model_dump(exclude_none=True)
-        row = {"characteristic": item.name} | {key: statistics[key] for key in _STATISTICS if key in statistics}
+        row = statistics(item)
         row |= {"iv_train": woe.iv(item.counts, run.card.baseline.unit), "point_range": np.ptp(item.seen_points)}
         if run.test:
             row["psi"] = run.test.drift.features[number].psi
