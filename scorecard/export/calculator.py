@@ -1,5 +1,6 @@
 """The Calculator sheet: an analyst types an applicant, and live formulas give points, score, PD, decision and grade."""
 
+import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -27,6 +28,9 @@ SCORE, PD, DECISION, CUTOFF, GRADE = "B4", "B5", "B6", "B7", "B8"
 FIRST_ROW = 10
 NO_SCORE = "no score"
 _HOLDS = "holds"
+_LINE_POINTS, _TALLEST_POINTS = 15, 409
+_MARGIN = 4
+"""The letters of a column's width that go to its indent, and allow for wide ones."""
 
 _HEADERS = ("Characteristic", "Value", "Points", "Bin", "Accepts", "Note")
 _ENTRY_FILL = PatternFill("solid", start_color="FFF9E5")
@@ -191,11 +195,21 @@ def _results(sheet: Worksheet, card: Card, lookup: Lookup) -> None:
         sheet.conditional_formatting.add(address, rule)
 
 
+def _lines(text: str, width: int) -> int:
+    return len(textwrap.wrap(text, width - _MARGIN))
+
+
 def _page(sheet: Worksheet, card: Card) -> None:
     names = min(max(18, *(len(card.label(name)) + 4 for name in (*card.features, *card.columns))), 60)
     accepts = min(max(24, *(len(_accepts(card, item)) + 2 for item in card.characteristics)), 70)
-    for column, width in zip("ABCDEF", (names, 24, 10, 36, accepts, 46), strict=True):
+    bins = min(max(36, *(len(label) + _MARGIN for item in card.characteristics for label in item.bins.labels)), 60)
+    for column, width in zip("ABCDEF", (names, 24, 10, bins, accepts, 46), strict=True):
         sheet.column_dimensions[column].width = width
+    # A row doesn't grow when a formula's result does, so it is made tall enough for its longest bin.
+    for row, item in enumerate(card.characteristics, FIRST_ROW):
+        if (lines := max(_lines(label, bins) for label in item.bins.labels)) > 1:
+            lines = max(lines, _lines(card.label(item.name), names), _lines(_accepts(card, item), accepts))
+            sheet.row_dimensions[row].height = min(lines * _LINE_POINTS, _TALLEST_POINTS)
     sheet.sheet_view.showGridLines = False
     sheet.sheet_properties.pageSetUpPr = PageSetupProperties(fitToPage=True)
     sheet.page_setup.orientation, sheet.page_setup.fitToWidth, sheet.page_setup.fitToHeight = "landscape", 1, 0

@@ -78,3 +78,13 @@ def test_formulas_use_nothing_newer_than_excel_2016(workbook):
     used = {name for formula in formulas for name in re.findall(r"([\w.]+)\(", formula)}
     assert used - set(since_2007.split()) == {"_xlfn.NUMBERVALUE", "_xlfn.UNICHAR"}
     assert max(map(len, formulas)) < 8192
+
+
+def test_a_row_has_room_for_its_longest_bin():
+    long = categorical("purpose", [["a"], ["b"]])
+    long = long.model_copy(update={"bins": long.bins.named(["Missing", "Furniture, " * 12, "Car", "Unseen"])})
+    workbook = Workbook()
+    add_calculator(workbook, card_of(long, numeric("x", [1])))
+    sheet = workbook["Calculator"]
+    assert sheet.column_dimensions["D"].width == 60
+    assert [sheet.row_dimensions[row].height for row in (FIRST_ROW, FIRST_ROW + 1)] == [45, None]
