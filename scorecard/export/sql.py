@@ -2,9 +2,8 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import reduce
 
-from sqlglot import ErrorLevel, exp
+from sqlglot import exp
 
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
@@ -13,8 +12,8 @@ from scorecard.card.scale import Scale, factor, offset
 from scorecard.export.dialects import Dialect, find_dialect
 from scorecard.export.sql_decisions import DecisionsSql
 from scorecard.export.sql_derived import DerivedSql
+from scorecard.export.sql_steps import Steps, case
 from scorecard.export.sql_terms import (
-    ALIAS,
     all_of,
     among,
     any_of,
@@ -60,7 +59,8 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
     -------
     str
         A query for every column of the table, then score, pd, decision, any grade, and reason_1 to reason_4.
-        They are NULL where `card.score` gives no score.
+        They are NULL where `card.score` gives no score. The database refuses it if the table has a column of
+        one of these names that the card does not read.
 
     Examples
     --------
@@ -69,28 +69,30 @@ def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABL
     'SELECT'
     """
     database = find_dialect(dialect)
-    source = table_name(table)
-    source.set("alias", exp.TableAlias(this=exp.to_identifier(ALIAS)))
-    derived = DerivedSql(card, database)
-    items = card.scorer.items_and_rules
-    branches = [list(_branches(item, card.reading, database, derived)) for item in items]
-    terms = [_case(each, list(map(number, item.points))) for item, each in zip(items, branches, strict=True)]
-    score = reduce(lambda left, right: exp.Add(this=left, expression=right), [term.copy() for term in terms])
-    # The sum is written again for each output. One that named it could get a column of the table that is called score.
-    outputs = {"score": score, "pd": _probability(score.copy(), card.pd_scale)}
-    later = DecisionsSql(card, database, score, lambda place, results: _case(branches[place], results))
-    outputs["decision"] = later.decision([derived.value(rule.name).eq(1) for rule in card.scorer.rules])
+    source, steps = table_name(table), Steps(database)
+    derived = DerivedSql(card, database, steps)
+    bins, terms = [], []
+    for item in card.scorer.items_and_rules:
+        branches = list(_branches(item, card.reading, database, derived))
+        bins.append(steps.named(f"bin {item.name}", _bin(branches, steps)))
+        reached = sorted({code for _, code in branches if code is not None})
+        by_bin = case([(str(code), str(item.points[code])) for code in reached], of=bins[-1])
+        terms.append((f"points {item.name}", by_bin))
+    total = "\n    + ".join(steps.named(*term) for term in terms)
+    later = DecisionsSql(card, database, steps, steps.named("score", total), bins)
+    score = steps.result("score", total)
+    outputs = {"score": score, "pd": steps.written(_probability(exp.var(score), card.pd_scale))}
+    rules = [steps.written(derived.value(rule.name).eq(1)) for rule in card.scorer.rules]
+    outputs["decision"] = steps.result("decision", later.decision(rules))
     if card.scorer.grades:
-        outputs["grade"] = later.grade(card.scorer.grades)
-    outputs.update(zip(REASONS, later.reasons(), strict=True))
-    columns = [exp.alias_(value, unused_name(name, card.columns), copy=False) for name, value in outputs.items()]
+        outputs["grade"] = steps.result("grade", later.grade(card.scorer.grades))
+    outputs |= {name: steps.result(name, sql) for name, sql in zip(REASONS, later.reasons(), strict=True)}
+    columns = {unused_name(name, card.columns): sql for name, sql in outputs.items()}
     if points:
-        names = [unused_name(f"points_{name}", card.columns) for name in card.features]
-        columns += [exp.alias_(term, name, quoted=True) for name, term in zip(names, terms, strict=False)]
-    query = exp.select(exp.Column(this=exp.Star(), table=exp.to_identifier(ALIAS)), *columns, copy=False)
-    query = query.from_(source, copy=False)
-    sql = query.sql(database.name, pretty=True, max_text_width=120, unsupported_level=ErrorLevel.RAISE, copy=False)
-    return sql + "\n"
+        for name, term in zip(card.features, terms, strict=False):
+            column = exp.to_identifier(unused_name(f"points_{name}", card.columns), quoted=True)
+            columns[steps.written(column)] = steps.result(*term)
+    return steps.query(source, columns)
 
 
 def _probability(score: exp.Expression, scale: Scale) -> exp.Expression:
@@ -108,19 +110,12 @@ def _branches(item: Characteristic, reading: ReadOptions, dialect: Dialect, deri
     return _category_branches(table_column(item.name), item, reading, dialect)
 
 
-def _case(branches: Sequence[Branch], by_bin: Sequence[exp.Expression | None]) -> exp.Expression:
-    """The result for a row's bin. It is NULL where that is None, or the row has no bin."""
-    results = [(test, None if code is None else by_bin[code]) for test, code in branches]
-    while results[-1][1] is None:
-        results.pop()
-    case = exp.Case(ifs=[])
-    for test, result in results:
-        value = exp.null() if result is None else result.copy()
-        if test is None:
-            case.set("default", value)
-        else:
-            case.append("ifs", exp.If(this=test.copy(), true=value))
-    return case
+def _bin(branches: Sequence[Branch], steps: Steps) -> str:
+    """The code of a row's bin, or NULL for no score."""
+    tested = [
+        (steps.written(test), "NULL" if code is None else str(code)) for test, code in branches if test is not None
+    ]
+    return case(tested, next((str(code) for test, code in branches if test is None and code is not None), None))
 
 
 def _derived_branches(

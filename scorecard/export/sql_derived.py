@@ -9,7 +9,8 @@ from scorecard.card.card import Card
 from scorecard.data.parsing.numbers import NumberFormat
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import Dialect
-from scorecard.export.sql_terms import among, any_of, embedded, filled, forms, matches, table_column, text
+from scorecard.export.sql_steps import Steps
+from scorecard.export.sql_terms import among, any_of, filled, forms, matches, table_column, text
 from scorecard.export.values import INFINITIES, TRUTHS, no_number_texts, spellings
 from scorecard.expressions.expression import all_inputs
 from scorecard.expressions.on_one_row import month_and_day
@@ -81,36 +82,37 @@ _FUNCTIONS = {
 class DerivedSql:
     """A card's derived features as SQL text. Names and literals are written by sqlglot, and only joined here.
 
-    Each is written out wherever it is used. A subquery would add its working columns to the table's own.
+    Each feature, and each column that one reads, is a working column of `steps`.
     """
 
-    def __init__(self, card: Card, dialect: Dialect) -> None:
+    def __init__(self, card: Card, dialect: Dialect, steps: Steps) -> None:
+        self._named = steps.named
         self._derived, self._reading = card.steps, card.reading
         self._dialect, self._functions = dialect, _FUNCTIONS[dialect.name]
         self._inputs = card.scorer.deriver.inputs
         self._values: dict[str, str] = {}
         for feature in card.steps:
             self._writing = feature.name
-            self._values[feature.name] = self._sql(feature.tree)
+            self._values[feature.name] = self._named(f"value {feature.name}", self._sql(feature.tree))
 
     def value(self, name: str) -> exp.Expression:
-        return embedded(self._values[name])
+        return exp.var(self._values[name])
 
     def number(self, value: float) -> exp.Expression:
-        return embedded(self._number(value))
+        return exp.var(self._number(value))
 
     def faults(self, name: str) -> Iterator[exp.Expression]:
         """The conditions under which an input costs a row its score."""
         for column in all_inputs(self._derived, name):
             if column.name not in self._values and column.kind != "categorical":
-                yield embedded(self._unreadable(column)).eq(1)
+                yield exp.var(self._unreadable(column)).eq(1)
             if column.has_limits:
                 value = self._values.get(column.name) or self._read(column)
                 value = self._without(column.special, value)
                 if column.min is not None:
-                    yield exp.LT(this=embedded(value), expression=self.number(column.min))
+                    yield exp.LT(this=exp.var(value), expression=self.number(column.min))
                 if column.max is not None:
-                    yield exp.GT(this=embedded(value), expression=self.number(column.max))
+                    yield exp.GT(this=exp.var(value), expression=self.number(column.max))
 
     def _sql(self, node: Node, *, for_months: bool = False) -> str:
         """A date is its days since 1970, or with `for_months` its `month_and_day`. Both rise with the date."""
@@ -179,11 +181,14 @@ class DerivedSql:
 
     def _column(self, column: Input, *, for_months: bool) -> str:
         if column.kind == "numeric":
-            return self._without(column.special, self._coded(column.name))
+            coded = self._coded(column.name)
+            if not column.special:
+                return coded
+            return self._named(f"ordinary {column.name}", self._without(column.special, coded))
         if column.name in self._values:
             return self._values[column.name]
         if column.kind == "categorical":
-            return self._category(column)
+            return self._named(f"category {column.name}", self._category(column))
         day, double = self._day_text(column), self._functions.double.format
         value = double(self._functions.days.format(day))
         if for_months:
@@ -192,7 +197,8 @@ class DerivedSql:
                 for start, size in ((1, 4), (6, 2), (9, 2))
             )
             value = f"CASE WHEN {value} IS NOT NULL THEN ({year} * 12 + {month}) * {MONTH_STRIDE} + {of_month} END"
-        return f"CASE WHEN {day} LIKE '____-__-__' AND NOT {self._is_blank(column)} THEN {value} END"
+        value = f"CASE WHEN {day} LIKE '____-__-__' AND NOT {self._is_blank(column)} THEN {value} END"
+        return self._named(f"{'month' if for_months else 'day'} {column.name}", value)
 
     def _coded(self, name: str) -> str:
         """A finite number or NULL, with its special codes still in it."""
@@ -203,8 +209,11 @@ class DerivedSql:
         number = self._filled(dialect.shortest or dialect.number, raw)
         if dialect.number == "x":
             number = self._functions.double.format(raw)
-        value = f"CASE WHEN NOT {self._is_blank(column, also_blank)} THEN {number} END"
-        return self._without(NumberFormat(missing=self._reading.missing).missing_numbers, value)
+        # Every row's is worked out, so a cast that could stop the query is kept from what is known to be unreadable.
+        blank = self._is_blank(column, also_blank)
+        value = f"CASE WHEN {self._unreadable(column)} = 0 AND NOT {blank} THEN {number} END"
+        value = self._without(NumberFormat(missing=self._reading.missing).missing_numbers, value)
+        return self._named(f"number {column.name}", value)
 
     def _unreadable(self, column: Input) -> str:
         """1 for a value that is neither blank nor what the column holds."""
@@ -217,7 +226,7 @@ class DerivedSql:
             tests += [f"{self._filled(dialect.shortest or dialect.number, raw)} IS NULL"]
         failed = " ".join(f"WHEN {test} THEN 1" for test in tests)
         blank = self._is_blank(column, INFINITIES if column.kind == "numeric" else ["nat"])
-        return f"CASE WHEN {blank} THEN 0 {failed} ELSE 0 END"
+        return self._named(f"unreadable {column.name}", f"CASE WHEN {blank} THEN 0 {failed} ELSE 0 END")
 
     def _is_blank(self, column: Input, also: Sequence[str] = ()) -> str:
         raw = self._raw(column)
@@ -232,7 +241,7 @@ class DerivedSql:
     def _day_text(self, column: Input) -> str:
         raw, template = self._raw(column), self._functions.date_text
         as_text = template.format(raw) if template else self._filled(self._dialect.text, raw)
-        return f"{self._functions.substring}(TRIM({as_text}), 1, 10)"
+        return self._named(f"date {column.name}", f"{self._functions.substring}(TRIM({as_text}), 1, 10)")
 
     def _category(self, column: Input) -> str:
         dialect, raw = self._dialect, self._raw(column)

@@ -9,7 +9,6 @@ from typing import cast
 import numpy as np
 import sqlglot
 from sqlglot import exp
-from sqlglot.generator import Generator
 
 from scorecard.errors import ConfigError
 from scorecard.export.dialects import Dialect
@@ -133,8 +132,3 @@ def matches(label: exp.Expression, levels: tuple[str, ...], dialect: Dialect) ->
     if stems := [f"{level}." for level in levels if is_whole(level)]:
         ends_in_zero = exp.Like(this=label.copy(), expression=exp.Literal.string("%0"))
         yield all_of([ends_in_zero, among(filled(dialect.without_zeros, label, dialect), stems, dialect)])
-
-
-def embedded(sql: str) -> exp.Expression:
-    """Finished SQL as part of a query. A line break in a column's name must not be indented."""
-    return exp.var(sql.replace("\n", Generator.SENTINEL_LINE_BREAK))

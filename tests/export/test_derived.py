@@ -127,7 +127,16 @@ def test_an_input_that_cant_be_read_gives_no_score_in_the_calculator(office):  #
 def test_every_dialect_parses_and_reads_only_raw_columns(dialect):
     card, _ = lending_case()
     query = sqlglot.parse_one(to_sql(card, dialect), dialect=dialect)
-    assert {column.name for column in query.find_all(sqlglot.exp.Column) if column.table} == {"*", *card.columns}
+    assert {column.name for column in query.find_all(sqlglot.exp.Column) if column.table == "t"} == {"*", *card.columns}
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_each_derived_feature_is_written_once(dialect):
+    """Each of these reads the one before it three times, so written out in full the last has 3 ** 11 terms."""
+    texts = {"f0": "a + 12345"} | {f"f{n + 1}": f"f{n} * f{n} - f{n}" for n in range(11)}
+    sql = to_sql(card_of(numeric("f11", [1])).with_derived(derive(texts)), dialect)
+    assert 1 <= sql.count("12345") <= 2  # DuckDB's test for overflow names its argument twice
+    assert len(sql) < 10_000
 
 
 def test_the_test_rows_land_on_each_cut_of_a_ratio():

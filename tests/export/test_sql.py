@@ -160,9 +160,27 @@ def test_a_collation_that_ignores_case_does_not_merge_categories(database):
     database.check(card, column("own", "Own", "OWN", "1.0"), {"x": f"TEXT COLLATE {collation}"})
 
 
-def test_columns_called_score_and_pd_are_kept_and_not_used(database):
+@pytest.mark.parametrize("name", ["score", "pd", "Decision", "reason_1"])
+def test_a_table_with_an_outputs_name_is_refused(database, name):
+    database.load(pd.DataFrame({"x": [1.0, 9.0], "old": [700.0, 300.0]}))
+    database.connection.execute(f"ALTER TABLE applicants RENAME COLUMN old TO {name}")
+    with pytest.raises(Exception, match=f"(?i)ambiguous.*{name}|{name}.*ambiguous"):
+        database.select(card_of(numeric("x", [5])))
+
+
+def test_the_tables_columns_may_have_the_names_that_the_query_uses_inside(database):
+    rows = pd.DataFrame({"x": [1.0, 9.0, 9.0]}).assign(v=1.0, value=2.0, key=3.0, results=4.0, step_1=5.0, grade=6.0)
+    assert database.check(card_of(numeric("x", [5])), rows)[rows.columns].equals(rows)
+
+
+def test_names_that_differ_only_in_signs_are_kept_apart(database):
+    names = ["a b", "a_b", "a-b", "東", "京"]
+    card = card_of(*(numeric(name, [1, 2], seed=n) for n, name in enumerate(names)))
+    database.check(card, pd.DataFrame({name: [n % 3, (n + 1) % 3] for n, name in enumerate(names)}))
+
+
+def test_an_output_gives_way_to_a_characteristic(database):
     rows = pd.DataFrame({"x": [1.0, 9.0], "score": [700.0, 300.0], "pd": [0.5, 0.25]})
-    assert database.check(card_of(numeric("x", [5])), rows).iloc[:, 2].tolist() == [700, 300]
     result = database.check(card_of(numeric("score", [500]), numeric("pd", [0.3])), rows)
     assert list(result.columns[4:6]) == ["card_score", "card_pd"]
 
@@ -188,8 +206,9 @@ def test_each_dialect_parses_back_to_the_same_names(dialect, hostile):
     assert query.named_selects == ["*", "score", "pd", "decision", *REASONS]
     # sqlglot reads a dot in a BigQuery name as a separator, even in quotes.
     columns = {".".join(part.name for part in node.parts) for node in query.find_all(exp.Column) if len(node.parts) > 1}
-    assert columns == {f"t.{name}" for name in ("*", *card.features)}
-    assert [part.name for part in query.args["from_"].this.parts] == ["my-project", "risk", "new loans"]
+    assert columns - {"results.value"} == {f"t.{name}" for name in ("*", *card.features)}
+    (table,) = (node for node in query.find_all(exp.Table) if node.db == "risk")
+    assert [part.name for part in table.parts] == ["my-project", "risk", "new loans"]
     texts = {node.name for node in query.find_all(exp.Literal, exp.National)}
     assert {"O'Brien", 'say "hi"', "'); DROP TABLE applicants; --", "東京"} <= texts
     assert not any("\\" in text or "\n" in text for text in texts)
@@ -205,7 +224,7 @@ def test_the_allowance_for_widened_floats_works_where_it_can_be_run(monkeypatch)
 
 def test_oracle_gets_lists_of_at_most_1000(many_levels):
     query = sqlglot.parse_one(to_sql(many_levels[0], "oracle"), dialect="oracle")
-    lists = [node.expressions for node in query.selects[1].find_all(exp.In)]
+    lists = [node.expressions for node in query.find_all(exp.In)]
     assert max(map(len, lists)) == 1000
     assert {item.name for items in lists for item in items} >= set(many_levels[0].characteristics[0].bins.level_bins)
 
