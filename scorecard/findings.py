@@ -38,7 +38,7 @@ ACTIONS: dict[Level, dict[str, str]] = {
         "case_variants": "If they mean the same, mend them or join them in features.{name}.groups.",
         "collapses_on_test": "Find out what changed, and exclude it if the signal has gone.",
         "unstable": "Find out what changed. If it will hold from now on, say so in features.{name}.accept.",
-        "rarely_chosen": "See its substitute on the Selection sheet, and keep the one that makes more business sense.",
+        "rarely_chosen": "Keep it only if it makes business sense; the Selection sheet gives any substitute.",
         "copies": "Remove the copies from the extract, unless they are real loans.",
         "few_bads": "Bring more bads, or lower selection.max_features.",
         "few_test_bads": "Go by the cross-validation, or raise evaluation.test_share.",

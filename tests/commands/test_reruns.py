@@ -7,7 +7,7 @@ import pytest
 
 from tests.books import ROOT, loans
 
-WHOLE = {"report.xlsx", "model.json", "summary.json", "bins.yaml", "plots"}
+WHOLE = {"report.xlsx", "model.json", "summary.json", "bins.yaml", "document.json", "plots"}
 
 
 @pytest.fixture

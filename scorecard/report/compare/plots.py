@@ -23,19 +23,15 @@ _with_legend = partial(Plot, size=(8.0, 4.6), margins=(0.8, 0.6, 2.4, 0.45))
 def compare_plots(result: Comparison) -> dict[str, Plot]:
     found = {"auc": _aucs(result), "importance": _ranks(result), "bias_variance": _error_parts(result)}
     found |= (
-        _curves(result, _drawn(result), "") | _learning(result) | _overlap(result.redundancy, labels_of(result.dataset))
+        _curves(result, list(result.model_results), "")
+        | _learning(result)
+        | _overlap(result.redundancy, labels_of(result.dataset))
     )
     if pooled := [name for name in result.metrics_by_model if name in COMBINATIONS]:
         found |= _curves(result, [CARD, *pooled], "_combinations")
     if result.card_tuning:
         found["auc_by_features"] = _card_sizes(result.card_tuning)
     return found
-
-
-def _drawn(result: Comparison) -> list[str]:
-    """The single models that get a line, the card first. If colours run out, those that rank worst have none."""
-    rivals = [name for name in ranked(result) if name in result.model_results and name != CARD]
-    return [name for name in result.model_results if name not in rivals[len(draw.PALETTE) - 1 :]]
 
 
 def _aucs(result: Comparison) -> Plot:
@@ -114,7 +110,6 @@ def _learning(result: Comparison) -> dict[str, Plot]:
         lines = {
             TITLES[name]: ([point.rows for point in points], [getattr(point, figure) for point in points])
             for name, points in result.learning.items()
-            if name in _drawn(result)
         }
         title = f"Learning curve: AUC on the {side} rows"
         found[key] = _with_legend(partial(draw.by_size, title=title, x="Training rows", y="AUC", lines=lines))

@@ -21,7 +21,7 @@ from scorecard.report.plots.drawing import (
     percent_square,
 )
 
-PALETTE = (NAVY, "#6F9FD6", "#8C6D4F", AMBER, GREEN, "#8E5BB5", RED, "#17A2B8")
+PALETTE = (NAVY, "#6F9FD6", "#8C6D4F", AMBER, GREEN, "#8E5BB5", RED, "#17A2B8", "#D46FA8")
 
 
 def aucs(ax: Any, labels: Sequence[str], card: int, holdout: Numbers, ends: Numbers, folds: Numbers | None) -> None:
