@@ -34,7 +34,7 @@ class Steps:
         self._steps: list[dict[str, str]] = []
         self._results: list[str] = []
 
-    def written(self, sql: exp.Expr) -> str:
+    def written(self, sql: exp.Expression) -> str:
         return sql.sql(self._dialect.name, unsupported_level=ErrorLevel.RAISE)
 
     def named(self, hint: str, sql: str) -> str:
@@ -60,7 +60,8 @@ class Steps:
 
     def query(self, table: exp.Table, outputs: dict[str, str]) -> str:
         """Every column of the table, then the outputs, whose names are given as they are to be written."""
-        source = self.written(exp.alias_(table, ALIAS, table=True))
+        table.set("alias", exp.TableAlias(this=exp.to_identifier(ALIAS)))
+        source = self.written(table)
         own = f"{ALIAS}.*"
         if self._dialect.name == "sqlite":
             source = self._through_json(source)

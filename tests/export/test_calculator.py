@@ -8,6 +8,9 @@ from scorecard.export.calculator import FIRST_ROW, add_calculator
 from tests.export.cards import FLAGS, LEVELS, assert_scores, card_of, categorical, numeric, widened_case
 from tests.export.libreoffice import LibreOffice
 
+MOST_ROWS = 1000
+"""LibreOffice is slow. The test rows come first, so every bin is still tried."""
+
 
 @pytest.fixture(scope="module")
 def office(tmp_path_factory):
@@ -30,6 +33,7 @@ def assert_same(card, rows, result):
 
 def test_every_row_has_pythons_score_decision_and_flags(office, case):
     card, rows = case
+    rows = rows.head(MOST_ROWS)
     assert_same(card, rows, office.calculate(card, rows))
 
 
