@@ -9,18 +9,20 @@ from pipelines.terminal import say
 from scorecard.card.card import Card, load, model_file
 from scorecard.config.settings import Rescoring
 from scorecard.data.schema import describe_failures
+from scorecard.data.scoring_input import ScoringInput
 from scorecard.errors import ConfigError, DataError
 from scorecard.evaluation.bands import mean_pd_test
 from scorecard.files import real
-from scorecard.monitoring import revising
+from scorecard.monitoring import revising, revision_review
 from scorecard.monitoring.counting import monitor
 from scorecard.monitoring.recalibration import recalibration
 from scorecard.monitoring.result import Monitoring
 from scorecard.monitoring.thresholds import MAX_ODDS_RATIO, MIN_GINI_RATIO, MONITOR_MAX_PSI
-from scorecard.wording import listed
+from scorecard.wording import counted, listed
 
 
-def revise(model: Path, data: Path | None, out: Path, changes: Sequence[str]) -> None:
+def revise(model: Path, data: Path | None, out: Path, changes: Sequence[str]) -> bool:
+    """Whether the new card can be used with no one looking at it first."""
     parent = load(model)
     check_output(out, model_file(model), *filter(None, [data]))
     if real(out).is_dir():
@@ -28,8 +30,14 @@ def revise(model: Path, data: Path | None, out: Path, changes: Sequence[str]) ->
     of_reading = [each for each in changes if each.strip().partition("=")[0].split(".")[0] in Rescoring.model_fields]
     settings = revising.revision(parent, [each for each in changes if each not in of_reading])
     card, counts, lines = revising.with_rules_and_grades(parent, settings), None, []
+    new_rules, doubts = revision_review.new_rules(parent, card), []
     if data or of_reading:
-        title, found = _read(card, data, of_reading)
+        title, rows, found = _read(card, data, of_reading)
+        declined = revision_review.rows_declined(card, rows) if new_rules else {}
+        for rule in new_rules:
+            lines.append(f"policy.rules.{rule.name} declines {counted(declined[rule.name], 'row')} of {title}.")
+            if not declined[rule.name]:
+                doubts.append(f"policy.rules.{rule.name} declines no one in {title}. Check its spelling.")
         counts = outcomes, _ = found.row_counts.outcomes, found.row_counts.scores
         if outcomes.weight.any():
             before, bad_rate, _ = mean_pd_test(card, outcomes)
@@ -37,19 +45,25 @@ def revise(model: Path, data: Path | None, out: Path, changes: Sequence[str]) ->
             lines.append(
                 f"Recalibrated on {title}, where the mean PD was {before:.2%} and the bad rate {bad_rate:.2%}."
             )
-        elif settings.policy.approval_rate is None:
+            doubts += revision_review.sampled_outcomes(card, before, bad_rate, title)
+        elif settings.policy.approval_rate is None and (settings.policy.bad_rate is not None or not new_rules):
             raise DataError(f"{title} has no good or bad outcome in {card.target.column}, so there is nothing to fit.")
+    else:
+        doubts += revision_review.unknown_categories(card, new_rules)
     if revising.sets_cutoff(settings):
         card = revising.with_cutoff(card, counts)
+        doubts += revision_review.unreachable_cutoff(card)
     card = revising.child_of(parent, card)
     assert card.parent
     if new := [column for column in card.columns if column not in parent.columns]:
         lines.append(f"Scoring now needs {listed(new)} too.")
     card.save(out)
     say([*lines, "No point has moved. The changes:", *(f"- {each}" for each in card.parent.changes), f"Model: {out}"])
+    say(doubts, error=True)
+    return not doubts
 
 
-def _read(card: Card, file: Path | None, changes: Sequence[str]) -> tuple[str, Monitoring]:
+def _read(card: Card, file: Path | None, changes: Sequence[str]) -> tuple[str, ScoringInput, Monitoring]:
     """As `monitor` does, so that the card's exclusions apply."""
     data, settings, given = rescoring(card, file, changes)
     limits = {"min_gini_ratio": MIN_GINI_RATIO, "max_odds_ratio": MAX_ODDS_RATIO}
@@ -60,4 +74,4 @@ def _read(card: Card, file: Path | None, changes: Sequence[str]) -> tuple[str, M
         lines = [f"Some rows of {data.name} can't be scored, and leaving them out could bias the result."]
         raise DataError("\n".join([*lines, *describe_failures(found.failures)]))
     say((each for each in found.findings if each.code in ("other_outcomes", "exclusion_skipped")), error=True)
-    return data.name, found
+    return data.name, rows, found

@@ -52,7 +52,8 @@ class Scored(NamedTuple):
             ]
         for rule, rows in zip(card.scorer.rules, self.untested.tolist(), strict=True):
             if rows:
-                lines.append(f"- {rule.name}: a value is missing, so it did not apply ({counted(rows, 'row')})")
+                why = "a value is missing or a special code"
+                lines.append(f"- {rule.name}: {why}, so it did not apply ({counted(rows, 'row')})")
         return lines
 
     def findings(self, card: Card, max_psi: float) -> list[Finding]:
