@@ -1,7 +1,7 @@
 """Values of raw columns that try a derived feature's inputs, and bring it to each side of each cut."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 from itertools import pairwise
 from typing import Any
@@ -28,6 +28,30 @@ def usual_input(card: Card, column: Input) -> float | str | None:
     if column.kind == "categorical":
         return next(iter(_levels(card, column)), "any")
     return _written(column, _start(column))
+
+
+def passing_rules(card: Card, usual: Values) -> Values:
+    """The applicant with inputs changed, one at a time, for as long as that lets more knock-out rules pass."""
+    columns = {column.name: column for rule in card.scorer.rules for column in raw_inputs(card.steps, rule.name)}
+    row = {name: _start(column) if column.kind == "date" else usual[name] for name, column in columns.items()}
+
+    def passed(values: Values) -> int:
+        return sum(_worked(card, rule.name, values) == 0 for rule in card.scorer.rules)
+
+    changes = [{name: value} for name, column in columns.items() for value in _plausible(card, column)]
+    while better := next((change for change in changes if passed(row | change) > passed(row)), None):
+        row |= better
+    return usual | {name: _written(columns[name], value) for name, value in row.items()}
+
+
+def _plausible(card: Card, column: Input) -> Sequence[float | str]:
+    if column.kind == "categorical":
+        known = [level for item in card.characteristics if item.name == column.name for level in item.bins.level_bins]
+        return [*known, *_levels(card, column), "other"]
+    if column.kind == "date":
+        return sorted(_DAYS, key=lambda day: abs(day - _SOME_DAY))
+    amounts = sorted({*_AMOUNTS, *map(float, _notable(card, column))}, key=lambda x: (x < 0, abs(x)))
+    return [x for x in amounts if not column.is_outside(x) and x not in column.special]
 
 
 def derived_cases(card: Card, item: Characteristic, usual: Values) -> Iterator[tuple[str, Values]]:

@@ -14,7 +14,7 @@ from scorecard.binning.rules import COMPARISONS, Rule
 from scorecard.card.card import Card
 from scorecard.card.characteristic import Characteristic
 from scorecard.data.parsing.arrow import cell_text
-from scorecard.export.check_inputs import derived_cases, usual_input
+from scorecard.export.check_inputs import derived_cases, passing_rules, usual_input
 from scorecard.export.formulas import looks_like_formula
 from scorecard.export.values import is_whole, missing_code_rules, number_bin, thresholds, unused_name
 from scorecard.labels import number_label
@@ -47,10 +47,10 @@ def check_rows(card: Card) -> pd.DataFrame:
     >>> check_rows(card)["test_case"][0]
     'usual applicant'
     """
-    usual = usual_applicant(card)
+    usual, start = usual_applicant(card), _valid_applicant(card)
     cases, rows = ["usual applicant", "every value missing"], [usual, dict.fromkeys(usual)]
     for item in card.scorer.items_and_rules:
-        for case, changes in _cases(card, item, usual):
+        for case, changes in _cases(card, item, start):
             cases.append(_inert(f"{item.name}: {case}"))
             rows.append(usual | changes)
     kinds = {column.name: column.kind for column in card.scorer.deriver.raw}
@@ -77,7 +77,11 @@ def write_check_rows(rows: pd.DataFrame, path: Path) -> None:
 
 
 def usual_applicant(card: Card) -> dict[str, Value]:
-    """A valid value for each column that the card reads."""
+    """A valid value for each column that the card reads, such that no knock-out rule hides what the score decides."""
+    return passing_rules(card, _valid_applicant(card))
+
+
+def _valid_applicant(card: Card) -> dict[str, Value]:
     inputs = {column.name: usual_input(card, column) for column in card.scorer.deriver.raw}
     return inputs | {item.name: usual_value(item, card.reading) for item in card.characteristics if not item.made_from}
 

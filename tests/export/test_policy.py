@@ -88,6 +88,13 @@ def test_python_follows_the_definitions(decided):
     assert scores["decision"].nunique() == scores["grade"].nunique() == 3
 
 
+def test_no_rule_declines_the_usual_applicant(decided):
+    rows = check_rows(decided[0])
+    usual = rows.iloc[0]
+    assert (usual["bankruptcies"], usual["fraud"], usual["debt"] / usual["income"] <= 3) == (0, "other", True)
+    assert set(rows["expected_decision"].dropna()) == {"approve", "refer", "decline"}
+
+
 def test_a_pd_on_a_grades_limit_is_in_that_grade():
     assert lowest_score(card_of(numeric("x", [1])).scale, np.log(100)) == 120
 
