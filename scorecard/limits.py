@@ -1,4 +1,4 @@
-"""Sizes past which input is refused. docs/your-data.md lists them."""
+"""Sizes past which input is refused. docs/reading.md lists them."""
 
 MAX_COLUMNS = 16_384
 MAX_LEVELS = 100_000

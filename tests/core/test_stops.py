@@ -213,7 +213,8 @@ def test_a_stop_exits_4_and_leaves_latest_until_it_is_accepted(config_for, comma
 
 
 def test_the_manual_lists_every_finding_that_stops():
-    page = (ROOT / "docs" / "findings.md").read_text()
+    alerts = (ROOT / "docs" / "production.md").read_text().split("## Alerts")[1]
+    page = (ROOT / "docs" / "findings.md").read_text() + alerts
     assert [code for code, level in LEVEL_OF.items() if level == "stop" and f"`{code}`" not in page] == []
 
 

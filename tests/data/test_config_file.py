@@ -76,5 +76,5 @@ def test_a_config_that_is_absent_or_too_large_is_refused(file, tmp_path):
 
 
 def test_the_docs_state_every_limit():
-    page = (books.ROOT / "docs" / "your-data.md").read_text(encoding="utf-8")
+    page = (books.ROOT / "docs" / "reading.md").read_text(encoding="utf-8")
     assert [name for name, size in vars(limits).items() if name.startswith("MAX_") and f"{size:,}" not in page] == []
