@@ -30,7 +30,9 @@ def plain_book(folder: Path, rows: int, columns: int) -> Path:
 def application_book(folder: Path, rows: int) -> Path:
     """The example's config on more rows: dates, rejects, a derived feature and three samples."""
     frame = applications(rows, "2022-01-01", days=730, seed=1)
-    frame.assign(bad=frame["bad"].astype("Int64").mask(frame["decision"] == "reject")).to_parquet(folder / "a.parquet")
+    frame.assign(bad=frame["bad"].astype("Int64").mask(frame["old_decision"] == "reject")).to_parquet(
+        folder / "a.parquet"
+    )
     example = files("pipelines.applications")
     (folder / "dictionary.csv").write_bytes((example / "dictionary.csv").read_bytes())
     text = (example / "applications.yaml").read_text().replace("data/applications.csv", "a.parquet")

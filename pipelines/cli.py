@@ -218,11 +218,11 @@ def explain(model: Path, data: Path | None, row: int | None, key: str | None, ch
 )
 @click.option("--out", required=True, type=_PATH, metavar="FILE", help="The new model file.")
 @_set_option("policy.approval_rate=0.7 or grades.A=0.01")
-def revise(model: Path, data: Path | None, out: Path, changes: tuple[str, ...]) -> None:
+def revise(model: Path, data: Path | None, out: Path, changes: tuple[str, ...]) -> bool:
     """Give a saved model a new policy, grades or calibration. No point moves."""
     from pipelines.revise import revise
 
-    revise(model, data, out, changes)
+    return revise(model, data, out, changes)
 
 
 @cli.command(epilog=_example("scorecard diff reports/german/20270101T060000Z reports/german/latest"))

@@ -18,7 +18,7 @@ exclusions:
 
 # The old policy's rejects have no outcome. Their odds of bad are taken to be 1.5 times those of like accepts.
 rejects:
-  where: decision = 'reject'
+  where: old_decision = 'reject'
   method: fuzzy
   odds_factor: 1.5
 

@@ -14,12 +14,12 @@ _OVERRIDDEN = 0.03
 def development_book() -> pd.DataFrame:
     """Two years of applications. Only those that were accepted have an outcome."""
     book = applications(20_000, "2022-01-01", days=730, seed=1)
-    return book.assign(bad=book["bad"].astype("Int64").mask(book["decision"] == "reject"))
+    return book.assign(bad=book["bad"].astype("Int64").mask(book["old_decision"] == "reject"))
 
 
 def new_book() -> pd.DataFrame:
     """A later quarter's applications, yet to be decided."""
-    return applications(2_000, "2025-01-01", days=90, seed=2).drop(columns=["decision", "bad"])
+    return applications(2_000, "2025-01-01", days=90, seed=2).drop(columns=["old_decision", "bad"])
 
 
 def applications(rows: int, first_day: str, *, days: int, seed: int) -> pd.DataFrame:
@@ -33,7 +33,7 @@ def applications(rows: int, first_day: str, *, days: int, seed: int) -> pd.DataF
     book = pd.concat([book, _application_form(random, care), _bureau(random, care)], axis=1)
     book["old_score"] = _old_score(book, random)
     passes = (book["old_score"] >= OLD_CUTOFF) | (random.random(rows) < _OVERRIDDEN)
-    book["decision"] = np.where(passes, "accept", "reject")
+    book["old_decision"] = np.where(passes, "accept", "reject")
     book["bad"] = (random.random(rows) < expit(_log_odds_of_bad(book, care))).astype(int)
     return book
 

@@ -17,6 +17,7 @@ from scorecard.evaluation.drift import WATCH
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.intervals import auc_interval
 from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.policy_review import policy_findings
 from scorecard.evaluation.rejects import reject_findings
 from scorecard.evaluation.resampling import MAX_ROWS_FOR_FOLDS, Resampled
 from scorecard.evaluation.selection_review import selection_findings
@@ -50,6 +51,7 @@ def review(development: HoldoutResult, folds: Resampled | None, refits: Resample
         *_performance(development, folds),
         *(finding for item in development.card.characteristics for finding in _characteristic(item, development)),
         *selection_findings(development, folds),
+        *policy_findings(development),
         *reject_findings(development),
         *(finding for disparity in development.disparities for finding in disparity.findings()),
         *(

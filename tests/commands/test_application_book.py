@@ -13,13 +13,13 @@ def book():
 
 def test_only_the_accepted_have_an_outcome(book):
     assert len(book) == book["application_id"].nunique() == 20_000
-    assert book["bad"].isna().equals(book["decision"] == "reject") and 0.2 < book["bad"].isna().mean() < 0.4
-    assert set(book) - set(new_book()) == {"decision", "bad"}
+    assert book["bad"].isna().equals(book["old_decision"] == "reject") and 0.2 < book["bad"].isna().mean() < 0.4
+    assert set(book) - set(new_book()) == {"old_decision", "bad"}
 
 
 def test_the_old_policy_ranks_risk_and_rejects_the_worse():
     truth = applications(5000, "2022-01-01", days=365, seed=3)
-    rates = truth.groupby("decision")["bad"].mean()
+    rates = truth.groupby("old_decision")["bad"].mean()
     assert rates["reject"] > 2 * rates["accept"] and 0.65 < roc_auc_score(truth["bad"], -truth["old_score"]) < 0.75
 
 

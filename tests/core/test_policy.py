@@ -119,3 +119,17 @@ def test_a_bin_has_its_own_wording_and_a_wording_is_given_once(tmp_path):
 def test_contradictions_are_refused_by_name(settings, words):
     with pytest.raises(scorecard.ConfigError, match=words):
         develop(applicants(1000), **settings)
+
+
+@pytest.mark.parametrize(("where", "raised"), [("sex = 'F'", True), ("age > 70", True), ("age < 21", False)])
+def test_a_rule_on_a_protected_characteristic_or_against_the_elderly_is_a_finding(where, raised):
+    random = np.random.default_rng(1)
+    frame = applicants().assign(sex=random.choice(["F", "M"], 3000), age=random.integers(18, 80, 3000))
+    findings = develop(frame, policy={"rules": {"barred": where}}).findings
+    assert ("protected_rule" in [finding.code for finding in findings]) == raised
+
+
+@pytest.mark.parametrize(("cutoff", "stops"), [(5400, ["approves_no_one"]), (540, [])])
+def test_a_cutoff_above_every_score_stops_the_run(cutoff, stops):
+    findings = develop(applicants(), policy={"cutoff": cutoff}).findings
+    assert [finding.code for finding in findings if finding.level == "stop"] == stops
