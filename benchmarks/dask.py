@@ -19,7 +19,7 @@ def measure(folder: Path) -> Iterator[list[object]]:
         for part in range(len(list(data.iterdir())), rows // _PARTITION_ROWS):
             book(_PARTITION_ROWS, seed=part).to_parquet(data / f"part-{part:03}.parquet")
         commands: dict[str, list[object]] = {
-            "run": [config],
+            "run": [config, "--accept-changes"],  # the second table has ten times the rows
             "apply": [model, data, "--out", folder / "scores.parquet"],
             "monitor": [model, data, "--out", folder / "monitor"],
         }
