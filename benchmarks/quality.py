@@ -16,7 +16,7 @@ from scorecard.compare.challengers import grids
 from scorecard.compare.sample import draw_sample
 from scorecard.compare.splits import Split, fit_split
 from scorecard.config.model_names import HISTOGRAM_BOOSTING
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 
 MODELS: dict[str, dict[str, Any]] = {
     "`joint` (default)": {},

@@ -9,7 +9,8 @@ from scorecard.compare.sample import ComparisonSample, draw_sample
 from scorecard.compare.splits import Split, fit_split
 from scorecard.compare.testing import ModelMetrics, Predictions, judge
 from scorecard.config.model_names import CARD, HISTOGRAM_BOOSTING
-from scorecard.config.settings import Compare, Settings
+from scorecard.config.sections import Compare
+from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset
 from scorecard.engines.local import LocalEngine
 from scorecard.evaluation.resampling import Progress

@@ -25,7 +25,7 @@ from scorecard import metrics
 from scorecard.columns import Floats, Mask
 from scorecard.compare.encoding import Matrix
 from scorecard.config.model_names import CARD, CARDS, COMBINATIONS, HISTOGRAM_BOOSTING, TITLES
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 from scorecard.errors import ConfigError
 from scorecard.wording import listed, suggestion
 

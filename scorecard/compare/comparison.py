@@ -19,7 +19,7 @@ from scorecard.compare.sample import ComparisonSample, draw_sample
 from scorecard.compare.splits import ModelResult, Split, SplitResult, fit_split
 from scorecard.compare.testing import ModelMetrics, Predictions, judge
 from scorecard.config.model_names import CARD, CARDS, HISTOGRAM_BOOSTING
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 from scorecard.data.load import Dataset
 from scorecard.data.train_test import TEST, TRAIN, draw_samples
 from scorecard.engines.local import LocalEngine, total

@@ -16,8 +16,9 @@ from scorecard.compare.challengers import challenger_pd
 from scorecard.compare.fitting import Training
 from scorecard.compare.splits import ModelResult, Split
 from scorecard.config.model_names import CARD, CHALLENGERS
+from scorecard.data.table import Chunk
 from scorecard.findings import Finding
-from scorecard.selection.eligibility import standard_woe
+from scorecard.screening.feature import FeatureScreen
 
 MOST_COMPARED, RELATED = 30, 0.5
 _IMPURITY = {"forest": "random_forest", "boosting": "gradient_boosting"}
@@ -98,7 +99,7 @@ def redundancy(training: Training) -> Redundancy:
     """For the permitted features of highest IV."""
     screens = [screen for screen in training.screening.features.values() if screen.name in training.permitted]
     names = [screen.name for screen in screens[:MOST_COMPARED]]
-    columns = np.column_stack([standard_woe(screen, training.loans.chunk) for screen in screens[:MOST_COMPARED]])
+    columns = np.column_stack([_standard_woe(screen, training.loans.chunk) for screen in screens[:MOST_COMPARED]])
     # The columns are centred and weighted already. With their mirror image under them, PCA's own centring does nothing.
     pca = PCA(svd_solver="full").fit(np.vstack([columns, -columns]))
     correlation = columns.T @ columns
@@ -106,3 +107,13 @@ def redundancy(training: Training) -> Redundancy:
     groups = [[names[place] for place in np.flatnonzero(labels == label)] for label in range(count)]
     loadings = pca.components_.T * pca.singular_values_ / np.sqrt(2)
     return Redundancy(names, correlation, pca.explained_variance_ratio_, loadings, [g for g in groups if len(g) > 1])
+
+
+def _standard_woe(screen: FeatureScreen, rows: Chunk) -> Floats:
+    return _standardised(screen.woe.take(screen.bins.codes(rows.column(screen.name))), rows.weights())
+
+
+def _standardised(values: Floats, weight: Floats) -> Floats:
+    """Scaled so that the dot product of two such columns is their weighted correlation."""
+    centred = (values - np.dot(values, weight) / weight.sum()) * np.sqrt(weight)
+    return centred / max(float(np.linalg.norm(centred)), 1e-300)

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from scorecard.columns import Floats, Ints, Mask
-from scorecard.config.settings import Evaluation
+from scorecard.config.sections import Evaluation
 from scorecard.data.load import Dataset
 from scorecard.data.sample import sample
 from scorecard.data.split import SplitKeys

@@ -14,6 +14,7 @@ import pyarrow as pa
 
 from scorecard.columns import Ints
 from scorecard.config.settings import Settings
+from scorecard.data.batch_reader import Keys, RowKeys
 from scorecard.data.copies import find_copies, has_repeats, join_copies, surplus_rows
 from scorecard.data.declared_codes import with_declared_codes
 from scorecard.data.dictionary import Dictionary, dictionary_findings, read_dictionary, with_labels
@@ -21,7 +22,7 @@ from scorecard.data.formulas import input_names
 from scorecard.data.hashing import Hashes, mix, tell_apart
 from scorecard.data.parse_plan import EarlierCard, ParsePlan, candidate_names, first_plan
 from scorecard.data.parsing.type_stats import TypeStats
-from scorecard.data.scan import Keys, RowKeys, ScanResult, scan
+from scorecard.data.scan import ScanResult, scan
 from scorecard.data.sources.base import UNNAMED, Batch, Source
 from scorecard.data.split import SplitKeys
 from scorecard.data.table import Chunk, Table

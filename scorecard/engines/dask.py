@@ -13,7 +13,7 @@ from typing import Any, TypeVar
 from dask.utils import parse_bytes
 from distributed import Client, KilledWorker, LocalCluster
 
-from scorecard.config.settings import Cluster
+from scorecard.config.sections import Cluster
 from scorecard.engines.local import cores
 from scorecard.errors import ConfigError, EngineError
 

@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 
 from scorecard.binning.woe import BAD, count
 from scorecard.columns import Floats, Ints
-from scorecard.config.settings import Rejects
+from scorecard.config.sections import Rejects
 from scorecard.data.sample import drawn
 from scorecard.engines.local import total
 from scorecard.fitting.levels import FEWEST_ROWS, Levels

@@ -7,7 +7,8 @@ import numpy as np
 from scorecard.binning import woe
 from scorecard.binning.bins import MISSING
 from scorecard.columns import Floats
-from scorecard.config.settings import Selection, Settings
+from scorecard.config.sections import Selection
+from scorecard.config.settings import Settings
 from scorecard.data.table import Chunk
 from scorecard.errors import ConfigError
 from scorecard.screening.feature import BANDS, FeatureScreen
@@ -100,13 +101,3 @@ def _best_iv(screen: FeatureScreen, sample: Chunk, settings: Settings) -> float:
     bins = screen.bins.model_copy(update={"cuts": cuts})
     counts = woe.count(bins.codes(sample.column(screen.name)), sample.bad, sample.weight, bins.size)
     return max(screen.iv_train, woe.iv(counts, screen.unit))
-
-
-def standard_woe(screen: FeatureScreen, rows: Chunk) -> Floats:
-    return standardised(screen.woe.take(screen.bins.codes(rows.column(screen.name))), rows.weights())
-
-
-def standardised(values: Floats, weight: Floats) -> Floats:
-    """Scaled so that the dot product of two such columns is their weighted correlation."""
-    centred = (values - np.dot(values, weight) / weight.sum()) * np.sqrt(weight)
-    return centred / max(float(np.linalg.norm(centred)), 1e-300)

@@ -13,7 +13,7 @@ from distributed import Client, LocalCluster
 import scorecard
 from benchmarks.data import wide_book
 from scorecard.config.loading import load_config
-from scorecard.config.settings import Cluster
+from scorecard.config.sections import Cluster
 from scorecard.data import memory
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.opening import open_source

@@ -9,7 +9,7 @@ from pytest import approx
 
 import scorecard
 from scorecard.config.loading import load_config
-from scorecard.config.settings import Cluster
+from scorecard.config.sections import Cluster
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.opening import open_source
 from scorecard.engines.dask import connect

@@ -10,7 +10,7 @@ from scorecard.compare.challengers import grids
 from scorecard.compare.comparison import compare
 from scorecard.compare.sample import draw_sample
 from scorecard.compare.splits import Split, fit_split
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 from scorecard.report.compare.text import headline
 from tests import books
 

@@ -13,7 +13,7 @@ from scorecard.compare.fitting import Labels, Prediction
 from scorecard.compare.importances import disagreements
 from scorecard.compare.refits import decompose
 from scorecard.config.model_names import CHALLENGERS, HISTOGRAM_BOOSTING
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 
 EVEN = Costs(accept_bad=1, reject_good=1)
 

@@ -14,7 +14,7 @@ from scorecard.compare.sample import draw_sample
 from scorecard.compare.splits import Split, fit_split
 from scorecard.compare.testing import Predictions, judge
 from scorecard.config.loading import load_config
-from scorecard.config.settings import Compare
+from scorecard.config.sections import Compare
 from scorecard.data.train_test import draw_samples
 from scorecard.engines.local import LocalEngine
 from scorecard.evaluation.resampling import NO_CARD_FIGURES, Refit
