@@ -1,5 +1,6 @@
 """How a score becomes a decision."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,11 @@ from scorecard.options import Frozen
 APPROVE, REFER, DECLINE = "approve", "refer", "decline"
 _RULE_BINS = Bins(kind="numeric", cuts=[1])
 RULE_HOLDS = _RULE_BINS.ordinary.start + 1
+
+
+def best_score(characteristics: Iterable[Characteristic]) -> int:
+    """A cut-off above it approves no one."""
+    return sum(max(item.possible_points) for item in characteristics)
 
 
 class Costs(Frozen):

@@ -1,6 +1,7 @@
 """The config as a whole, and the checks that one section does not contradict another."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -70,8 +71,10 @@ class Settings(Frozen):
     @property
     def role_columns(self) -> list[str]:
         """The columns that are read but are never candidates."""
-        data = self.data
-        return [self.target.column, *filter(None, (data.id, data.weight, data.date, data.sample))]
+        return [self.target.column, *(name for _, name in self._data_roles() if name)]
+
+    def _data_roles(self) -> list[tuple[str, str | None]]:
+        return [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date", "sample")]
 
     @property
     def forced(self) -> tuple[str, ...]:
@@ -149,14 +152,9 @@ class Settings(Frozen):
 
     @model_validator(mode="after")
     def _check_roles(self) -> Self:
-        roles = [("target.column", self.target.column)]
-        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date", "sample")]
-        roles += [("data.ignore", name) for name in dict.fromkeys(self.data.ignore)]
+        roles = [("data.ignore", name) for name in self.data.ignore]
         roles += [(f"features.{name}", name) for name in self.features]
-        taken: dict[str, str] = {}
-        for setting, name in roles:
-            if name is not None and taken.setdefault(name_key(name), setting) != setting:
-                raise ValueError(f"{taken[name_key(name)]} and {setting} both name {name}; a column has one role")
+        taken = _one_role_each([("target.column", self.target.column), *self._data_roles(), *roles], may_repeat=True)
         for name in self.selection.force:
             if not (role := taken.get(name_key(name), "features.")).startswith("features."):
                 raise ValueError(f"selection.force and {role} both name {name}; a column has one role")
@@ -167,16 +165,10 @@ class Settings(Frozen):
     @model_validator(mode="after")
     def _check_breakdowns(self) -> Self:
         roles = [("target.column", self.target.column), ("benchmark.column", self.old_score)]
-        roles += [(f"data.{role}", getattr(self.data, role)) for role in ("id", "weight", "date", "sample")]
+        roles += self._data_roles()
         roles += [("segments", name) for name in self.segments]
         roles += [("fairness.groups", name) for name in self.fairness.groups]
-        taken: dict[str, str] = {}
-        for setting, name in ((setting, name) for setting, name in roles if name):
-            if earlier := taken.get(name_key(name)):
-                if earlier == setting:
-                    raise ValueError(f"{setting} names {name} twice")
-                raise ValueError(f"{earlier} and {setting} both name {name}; a column has one role")
-            taken[name_key(name)] = setting
+        _one_role_each([(setting, name) for setting, name in roles if name], may_repeat=False)
         return self
 
     @model_validator(mode="after")
@@ -245,6 +237,21 @@ class Settings(Frozen):
         """Every setting, but of each feature only those that are set."""
         features = {name: each.model_dump(mode="json", exclude_defaults=True) for name, each in self.features.items()}
         return self.model_dump(mode="json") | {"features": features}
+
+
+def _one_role_each(roles: Iterable[tuple[str, str | None]], *, may_repeat: bool) -> dict[str, str]:
+    """The setting that names each column, by its `name_key`. With `may_repeat`, one setting may name it twice."""
+    taken: dict[str, str] = {}
+    for setting, name in roles:
+        if name is None:
+            continue
+        earlier = taken.get(name_key(name))
+        if earlier == setting and not may_repeat:
+            raise ValueError(f"{setting} names {name} twice")
+        if earlier and earlier != setting:
+            raise ValueError(f"{earlier} and {setting} both name {name}; a column has one role")
+        taken[name_key(name)] = setting
+    return taken
 
 
 class Config(Computing, Settings):

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from scorecard.card.characteristic import Characteristic
-from scorecard.card.policy import RULE_HOLDS
+from scorecard.card.policy import RULE_HOLDS, best_score
 from scorecard.data.table import Chunk
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.findings import Finding
@@ -18,7 +18,7 @@ from scorecard.screening.protected import protected_by_name
 
 
 def policy_findings(run: HoldoutResult) -> Iterator[Finding]:
-    card, best = run.card, sum(max(item.points) for item in run.card.characteristics)
+    card, best = run.card, best_score(run.card.characteristics)
     if card.policy and card.cutoff > best:
         yield Finding("approves_no_one", f"The cut-off of {card.cutoff} is above the card's best score, {best}.")
     protected = {name_key(name) for name, screen in run.screening.features.items() if screen.flag(PROTECTED)}

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 from scorecard.card.card import Card
-from scorecard.card.policy import RULE_HOLDS, KnockOut
+from scorecard.card.policy import RULE_HOLDS, KnockOut, best_score
 from scorecard.data.scoring_input import ScoringInput
 from scorecard.wording import shown
 
@@ -37,7 +37,7 @@ def unknown_categories(card: Card, rules: Sequence[KnockOut]) -> Iterator[str]:
 
 
 def unreachable_cutoff(card: Card) -> Iterator[str]:
-    best = sum(max(item.possible_points) for item in card.characteristics)
+    best = best_score(card.characteristics)
     if card.cutoff > best:
         yield f"The cut-off of {card.cutoff} approves no one, since the highest possible score is {best}."
 
