@@ -7,7 +7,7 @@ from scorecard.card.card import Card, load, model_file
 from scorecard.errors import ConfigError
 from scorecard.export.check_rows import check_rows, write_check_rows
 from scorecard.export.pmml import to_pmml
-from scorecard.export.sql import DEFAULT_DIALECT, DEFAULT_TABLE, to_sql
+from scorecard.export.sql import to_sql
 from scorecard.files import real, replacing
 from scorecard.wording import shown
 
@@ -35,13 +35,9 @@ def export(
 def _code(card: Card, format: str, dialect: str | None, table: str | None, *, points: bool) -> str:
     if format not in FORMATS:
         raise ConfigError(f"{shown(format)} is not an export format. Use --format sql or --format pmml.")
+    given = {name: value for name, value in (("dialect", dialect), ("table", table)) if value is not None}
     if format == "sql":
-        return to_sql(
-            card,
-            DEFAULT_DIALECT if dialect is None else dialect,
-            DEFAULT_TABLE if table is None else table,
-            points=points,
-        )
-    if dialect is not None or table is not None or points:
+        return to_sql(card, **given, points=points)
+    if given or points:
         raise ConfigError("--dialect, --table and --points are for SQL. Remove them, or use --format sql.")
     return to_pmml(card)

@@ -52,18 +52,16 @@ class Lookup:
     def add(self, item: Characteristic, notes: Sequence[str], entry: str) -> Found:
         """`entry` is the cell that the analyst types in, and `notes` has one for each bin and the two after them."""
         text, stem, value, number = self._read(item.name, entry)
-        formulas = {}
         choices = None
         if item.bins.kind == "numeric":
-            formulas[value] = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
+            read = _as_number(entry, text, self.reading.decimal or ".", flag=item.bins.is_flag)
         else:
-            formulas[value] = _as_category(text, stem)
+            read = _as_category(text, stem)
             if levels := sorted(item.bins.level_bins):
                 choices = self.prefix + self._write("values", levels)[0]
+        self.sheet[value] = f"={read}"
         # An error typed or pasted in is no value that can be scored.
-        formulas[number] = f"IFERROR({self._bin_number(item, text, value)},{_row(item.bins.not_a_number)})"
-        for cell, formula in formulas.items():
-            self.sheet[cell] = f"={formula}"
+        self.sheet[number] = f"=IFERROR({self._bin_number(item, text, value)},{_row(item.bins.not_a_number)})"
         return self._found(item, notes, number, choices)
 
     def add_derived(self, item: Characteristic, notes: Sequence[str], value: str, faults: tuple[str, str]) -> Found:

@@ -73,36 +73,29 @@ def _names(card: Card) -> list[str]:
 
 
 def _data_field(item: Characteristic, reading: ReadOptions) -> Element:
-    """Categories are not listed here, since that would make an unseen one invalid."""
-    if item.bins.kind == "categorical":
-        return element("DataField", name=item.name, optype="categorical", dataType="string")
-    missing = [element("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
-    return element(
-        "DataField", *_intervals(item, reading), *missing, name=item.name, optype="continuous", dataType="double"
-    )
+    """The valid numbers are the declared range, and each number with a bin of its own."""
+    rules = list(raw_rules(item, reading))
+    limits = {rule.when: rule.value for rule in rules if rule.bin is None and rule.when in _OPERATORS}
+    ranges = [(limits.get("below"), limits.get("above"))]
+    ranges += [(rule.value, rule.value) for rule in rules if rule.when == "equals"]
+    return _field(item.name, item.bins.kind, ranges if limits else [], reading)
 
 
 def _input_field(column: Input, reading: ReadOptions) -> Element:
     """A column that only derived features read."""
-    if column.kind == "categorical":
-        return element("DataField", name=column.name, optype="categorical", dataType="string")
     codes = [*column.special, *NumberFormat(missing=reading.missing).missing_numbers]
     ranges = [(column.min, column.max), *((code, code) for code in codes)] if column.has_limits else []
+    return _field(column.name, column.kind, ranges, reading)
+
+
+def _field(name: str, kind: str, ranges: list[tuple[float | None, float | None]], reading: ReadOptions) -> Element:
+    """Categories are not listed here, since that would make an unseen one invalid."""
+    if kind == "categorical":
+        return element("DataField", name=name, optype="categorical", dataType="string")
     valid = [element("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
     missing = [element("Value", value=token, property="missing") for token in dict.fromkeys(("NaN", *reading.missing))]
-    data_type = "date" if column.kind == "date" else "double"
-    return element("DataField", *valid, *missing, name=column.name, optype="continuous", dataType=data_type)
-
-
-def _intervals(item: Characteristic, reading: ReadOptions) -> list[Element]:
-    """The valid numbers: the declared range, and each number with a bin of its own."""
-    rules = list(raw_rules(item, reading))
-    limits = {rule.when: rule.value for rule in rules if rule.bin is None and rule.when in _OPERATORS}
-    if not limits:
-        return []
-    ranges = [(limits.get("below"), limits.get("above"))]
-    ranges += [(rule.value, rule.value) for rule in rules if rule.when == "equals"]
-    return [element("Interval", closure="closedClosed", leftMargin=low, rightMargin=high) for low, high in ranges]
+    data_type = "date" if kind == "date" else "double"
+    return element("DataField", *valid, *missing, name=name, optype="continuous", dataType=data_type)
 
 
 def _model(card: Card, target: str) -> Element:

@@ -34,14 +34,13 @@ from scorecard.export.values import (
 )
 from scorecard.options import ReadOptions
 
-DEFAULT_DIALECT, DEFAULT_TABLE = "postgres", "applicants"
 _COMPARISONS: dict[str, type[exp.EQ | exp.LT | exp.GT]] = {"equals": exp.EQ, "below": exp.LT, "above": exp.GT}
 
 Branch = tuple[exp.Expression | None, int | None]
 """A condition or None for ELSE, and the bin that it leads to or None for no score."""
 
 
-def to_sql(card: Card, dialect: str = DEFAULT_DIALECT, table: str = DEFAULT_TABLE, *, points: bool = False) -> str:
+def to_sql(card: Card, dialect: str = "postgres", table: str = "applicants", *, points: bool = False) -> str:
     """Write a card as one SELECT.
 
     Parameters
