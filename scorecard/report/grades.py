@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import pandas as pd
 
 from scorecard.evaluation.grades import SIGNIFICANT, BackTest
+from scorecard.report.calibration import too_low_tones
 from scorecard.report.columns import FINE_PERCENT, WHOLE
-from scorecard.report.content import BarChart, Section, Table, Tone
+from scorecard.report.content import BarChart, Section, Table
 
 
 def grades_sections(test: BackTest | None, rows: str) -> Iterator[Section]:
@@ -21,12 +22,7 @@ def grades_sections(test: BackTest | None, rows: str) -> Iterator[Section]:
     book = pd.DataFrame([test.book]).drop(columns="share")
     formats = {"highest PD": FINE_PERCENT, "lowest score": WHOLE}
     tables = [
-        Table(grades, formats=formats, tones=_too_low(grades), charts=[chart]),
-        Table(book, "The whole book", tones=_too_low(book)),
+        Table(grades, formats=formats, tones=too_low_tones(grades), charts=[chart]),
+        Table(book, "The whole book", tones=too_low_tones(book)),
     ]
     yield Section("Grades", "The master scale and its back-test", note, tables)
-
-
-def _too_low(table: pd.DataFrame) -> dict[str, list[Tone | None]]:
-    tones = [Tone.CAUTION if p_value < SIGNIFICANT else None for p_value in table["jeffreys_p_value"]]
-    return dict.fromkeys(("observed", "jeffreys_p_value"), tones)

@@ -1,6 +1,6 @@
 """Figures by period, as the reports of a run and of monitoring show them."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -56,13 +56,11 @@ def period_plot(table: pd.DataFrame, title: str = "Figures by period") -> Plot:
     return Plot(draw, (7.0, 1.2 + 1.6 * len(panels)))
 
 
-def period_sections(
-    table: pd.DataFrame, note: str, tones: Mapping[str, Sequence[Tone | None]], grid: Section
-) -> Iterator[Section]:
+def period_section(table: pd.DataFrame, note: str, tones: Mapping[str, Sequence[Tone | None]]) -> Section:
     figures = Table(
         table.rename(columns={"psi": "score PSI"}), formats={"score PSI": RATIO}, tones={**STATUS_TONES, **tones}
     )
-    yield from (Section("Periods", "Figures by period", note, [figures], ["periods"]), grid)
+    return Section("Periods", "Figures by period", note, [figures], ["periods"])
 
 
 def period_grid(

@@ -20,7 +20,7 @@ from scorecard.report.labelling import card_labels, labelled_section
 from scorecard.report.monitor.breakdowns import breakdown_sections
 from scorecard.report.monitor.summary import headline, monitor_summary
 from scorecard.report.monitor.trend import Check, Trend, trend_sections
-from scorecard.report.periods import STATUS_TONES, period_grid, period_sections, period_table
+from scorecard.report.periods import STATUS_TONES, period_grid, period_section, period_table
 from scorecard.report.plots.renderer import numbered
 from scorecard.report.record import record_section
 from scorecard.wording import listed
@@ -85,13 +85,13 @@ def _periods(result: Monitoring) -> Iterator[Section]:
     }
     tones = {key: [Tone.BAD if alert else None for alert in found] for key, found in alerts.items()}
     note = "PSI is against the training rows. A Gini or bad rate is red where that period alone would stop a check."
+    yield period_section(period_table(result.periods, result.period_drift), note, tones)
     cells = {
         name: [(shift.psi, STATUS_TONES["status"][shift.status]) for shift in drift.features]
         for name, drift in result.period_drift.items()
     }
     key = f"Amber is above {WATCH} and red above {SHIFTED}; grey is above {WATCH} but within chance."
-    grid = period_grid("PSI", result.card.features, cells, key)
-    return period_sections(period_table(result.periods, result.period_drift), note, tones, grid)
+    yield period_grid("PSI", result.card.features, cells, key)
 
 
 def _shifts(result: Monitoring) -> pd.DataFrame:

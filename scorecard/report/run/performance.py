@@ -12,7 +12,7 @@ from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.result import RunResult
 from scorecard.report.columns import COUNT, FIGURE_FORMATS, FIGURES, FINE, RATIO, formatted
 from scorecard.report.content import Block, LineChart, Section, Table, Text, Tone
-from scorecard.report.periods import period_grid, period_sections
+from scorecard.report.periods import period_grid, period_section
 from scorecard.report.run import tables
 from scorecard.report.run.policy import how_chosen
 from scorecard.screening.feature import band_of
@@ -86,15 +86,16 @@ def cutoffs_section(run: HoldoutResult) -> Section:
 
 
 def periods_sections(run: HoldoutResult) -> Iterator[Section]:
+    note = "Training and held-out rows together; PSI is against all training rows."
+    yield period_section(tables.periods(run), note, {})
     unit = run.card.baseline.unit
     ivs = {
         name: [woe.iv(counts, unit) if counts.sum(axis=0).all() else np.nan for counts in row_counts.bins]
         for name, row_counts in run.periods.items()
     }
-    note = "Training and held-out rows together; PSI is against all training rows."
     cells = {name: [(iv, None if np.isnan(iv) else _IV_TONES[band_of(iv)]) for iv in row] for name, row in ivs.items()}
     key = "Grey is under 0.02, pale blue from 0.1, and darker blue from 0.3. A period with few bads overstates IV."
-    return period_sections(tables.periods(run), note, {}, period_grid("IV", run.card.features, cells, key))
+    yield period_grid("IV", run.card.features, cells, key)
 
 
 def changes_section(earlier: str, changes: list[Change]) -> Section:
