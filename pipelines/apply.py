@@ -7,8 +7,8 @@ from pathlib import Path
 import pyarrow as pa
 
 from pipelines.folders import check_output
-from pipelines.inputs import open_engine, open_scoring_input, rescoring
-from pipelines.terminal import left_out, progress, say
+from pipelines.inputs import left_out, open_engine, open_scoring_input, rescoring
+from pipelines.terminal import progress, say
 from scorecard.card.card import load, model_file
 from scorecard.data.schema import describe_failures
 from scorecard.engines.local import total

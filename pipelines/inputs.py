@@ -25,6 +25,7 @@ from scorecard.errors import ConfigError, DataError, FewerFieldsError
 from scorecard.evaluation.benchmark import earlier_card
 from scorecard.labels import name_key
 from scorecard.options import ReadOptions
+from scorecard.wording import counted
 
 
 @contextmanager
@@ -93,6 +94,16 @@ def open_scoring_input(card: Card, location: Path | Database, reading: ReadOptio
         say([f"{location.name} has no header and one column fewer than in training, taken to be {card.target.column}."])
     source.require([getattr(reading, role) for role in ("id", "weight", "date") if role in given], "Check --set.")
     return ScoringInput.of(source, reading, card.columns, strict="decimal" in given)
+
+
+def left_out(source: Source) -> list[str]:
+    """The lines of a file that were not taken for applicants. They are known once it has been read."""
+    lines = []
+    if source.empty_rows:
+        lines.append(f"{counted(source.empty_rows, 'empty row')} of the file passed over.")
+    if source.footer_lines:
+        lines.append(f"{counted(source.footer_lines, 'total line')} under the table left out.")
+    return lines
 
 
 def data_record(location: Path | Database, source: Source) -> dict[str, Any]:

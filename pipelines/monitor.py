@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pipelines.folders import LATEST, check_folder, check_output, earlier_checks, publish
-from pipelines.inputs import data_record, file_record, open_engine, open_scoring_input, rescoring
-from pipelines.terminal import bullets, left_out, nearby, progress, say
+from pipelines.inputs import data_record, file_record, left_out, open_engine, open_scoring_input, rescoring
+from pipelines.terminal import bullets, nearby, progress, say
 from scorecard.card.card import load, model_file
 from scorecard.data.schema import describe_failures
 from scorecard.errors import ConfigError

@@ -7,12 +7,6 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-from scorecard.wording import counted
-
-if TYPE_CHECKING:
-    from scorecard.data.sources.base import Source
 
 _SECONDS_BETWEEN_LIKE_LINES = 10
 _FINDINGS_SHOWN = 5
@@ -60,16 +54,6 @@ def bullets(findings: Sequence[object]) -> list[str]:
     lines = [f"- {finding}" for finding in findings[:_FINDINGS_SHOWN]]
     if len(findings) > _FINDINGS_SHOWN:
         lines.append(f"- and {len(findings) - _FINDINGS_SHOWN} more in the report")
-    return lines
-
-
-def left_out(source: "Source") -> list[str]:
-    """The lines of a file that were not taken for applicants. They are known once it has been read."""
-    lines = []
-    if source.empty_rows:
-        lines.append(f"{counted(source.empty_rows, 'empty row')} of the file passed over.")
-    if source.footer_lines:
-        lines.append(f"{counted(source.footer_lines, 'total line')} under the table left out.")
     return lines
 
 
