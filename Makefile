@@ -3,7 +3,7 @@ CONFIG ?= german.yaml
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: score test lint bench bench-quality bench-selection bench-speed bench-shapes bench-dask bench-editor
+.PHONY: score test lint bench bench-quality bench-selection bench-speed bench-shapes bench-features bench-dask bench-editor
 
 score: .venv/.installed
 	@config="$(CONFIG)"; \
@@ -27,7 +27,7 @@ bench-quality bench-selection: bench-%: .venv/.installed-dev .venv-peers/.instal
 bench-speed: .venv/.installed-dev .venv-peers/.installed
 	$(BIN)/python -m benchmarks.speed
 
-bench-shapes bench-dask bench-editor: bench-%: .venv/.installed-dev
+bench-shapes bench-features bench-dask bench-editor: bench-%: .venv/.installed-dev
 	$(BIN)/python -m benchmarks.$*
 
 $(BIN)/python:
