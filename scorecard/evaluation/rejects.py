@@ -42,9 +42,10 @@ def factor_effects(run: HoldoutResult) -> list[FactorEffect]:
     effects = []
     for factor in (None, *sorted({*_FACTORS, rejects.odds_factor})):
         changed = rejects.model_copy(update={"odds_factor": factor} if factor else {"method": "none"})
-        fitted = with_other_rejects(
-            run.fit_result, run.screening.totals, run.settings.model_copy(update={"rejects": changed})
-        )
+        fitted = run.fit_result
+        if factor != rejects.odds_factor:
+            settings = run.settings.model_copy(update={"rejects": changed})
+            fitted = with_other_rejects(fitted, run.screening.totals, settings)
         gini = float(gini_of(score_counts(fitted.card.scorer, run.tables[TEST]).by_score())) if run.test else None
         approval_rate = float(fitted.scores.approval_rate(run.card.cutoff))
         effects.append(FactorEffect(factor, fitted.card, inferred_bad_rate(fitted), approval_rate, gini))

@@ -4,7 +4,7 @@ Features, bins, tests and standard errors all come from the loans with a real ou
 """
 
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 from scipy import linalg
@@ -37,6 +37,17 @@ class KnownGoodBad:
     regression: Regression
     loans: BinnedDesign
     rejects: BinnedDesign | None
+
+    @property
+    def coefficients(self) -> Floats:
+        """The intercept, then the log-odds of every bin."""
+        return np.concatenate([[self.regression.intercept], *(term.risk for term in self.regression.terms)])
+
+    @cached_property
+    def derivatives(self) -> tuple[LikelihoodDerivatives, LikelihoodDerivatives]:
+        """Of the loans and of the rejects, at those coefficients. Every refit starts here, whatever is inferred."""
+        assert self.rejects
+        return self.loans.indicators()(self.coefficients, True), self.rejects.indicators()(self.coefficients, True)
 
 
 def together(first: BinnedDesign, second: BinnedDesign) -> BinnedDesign:
@@ -95,18 +106,22 @@ def refit(known: KnownGoodBad, inferred: BinnedDesign, method: Method) -> Regres
 
     A free refit would undo the smoothing. So the loans' gradient at the known fit, which is the pull that smoothing
     and the rules held back, is taken off the likelihood: rejects that agree with the card then leave it as it is.
+
+    Outcomes add to the log-likelihood only the log-odds of the bads, summed. So each step goes over the rejects as they
+    were read, and not over the two copies that fuzzy inference makes, and the inferred bads come in as counts.
     """
-    regression, rows = known.regression, together(known.loans, inferred)
+    assert known.rejects
+    regression, fitted = known.regression, known.coefficients
     freedoms = [_by_level(term) if method == "joint" else _by_coefficient(term) for term in regression.terms]
-    fitted = np.concatenate([[regression.intercept], *(term.risk for term in regression.terms)])
     to_bins = linalg.block_diag(1, *(each.to_bins for each in freedoms))
-    held_back, likelihood = known.loans.indicators()(fitted, False).gradient, rows.indicators()
+    (of_loans, of_rejects), likelihood = known.derivatives, together(known.loans, known.rejects).indicators()
+    pull = _bads(inferred) - _bads(known.rejects) - of_loans.gradient
 
     def design(moves: Floats, inform: bool) -> LikelihoodDerivatives:
-        found = likelihood(fitted + to_bins @ moves, inform)
+        found = likelihood(fitted + to_bins @ moves, inform) if moves.any() else of_loans + of_rejects
         return LikelihoodDerivatives(
-            found.log_likelihood - held_back @ to_bins @ moves,
-            (found.gradient - held_back) @ to_bins,
+            found.log_likelihood + pull @ to_bins @ moves,
+            (found.gradient + pull) @ to_bins,
             None if found.information is None else to_bins.T @ found.information @ to_bins,
         )
 
@@ -118,7 +133,14 @@ def refit(known: KnownGoodBad, inferred: BinnedDesign, method: Method) -> Regres
     _, *of_each = np.split(moves, np.cumsum([1, *(len(each.start) for each in freedoms)])[:-1])
     terms = [_moved(*parts) for parts in zip(regression.terms, freedoms, of_each, strict=True)]
     # The loans' own gap between mean PD and bad rate is 0, so this keeps the intercept that the refit would give.
-    return replace(regression, terms=terms, intercept=rows.intercept([term.risk for term in terms], fitted[0]))
+    intercept = together(known.loans, inferred).intercept([term.risk for term in terms], fitted[0])
+    return replace(regression, terms=terms, intercept=intercept)
+
+
+def _bads(rows: BinnedDesign) -> Floats:
+    """The weight of the bads behind each coefficient: all of them, then those in every bin."""
+    by_bin = [counts[:, BAD] for counts in rows.counts()]
+    return np.concatenate([[by_bin[0].sum()], *by_bin])
 
 
 @dataclass(frozen=True)
