@@ -25,7 +25,11 @@ from pipelines.applications.book import applications
 SIZES = (40_000, 400_000)
 _ID, _DATE, _URL = "application_id", "applied_on", "BENCHMARK_DB"
 _DATABASE = {"url_env": _URL, "query": "SELECT * FROM applications"}
-_WRITERS = {"sas7bdat": pyreadstat.write_sas7bdat, "sav": pyreadstat.write_sav, "dta": pyreadstat.write_dta}
+_WRITERS: dict[str, Any] = {
+    "sas7bdat": pyreadstat.write_sas7bdat,
+    "sav": pyreadstat.write_sav,
+    "dta": pyreadstat.write_dta,
+}
 _DERIVED = {
     "dti": "debt / income",
     "burden": "(debt + amount / 36) / income",
