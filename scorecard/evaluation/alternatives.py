@@ -17,13 +17,13 @@ from scorecard.binning.bins import Bins
 from scorecard.card.breakdown import Breakdown
 from scorecard.card.card import Card
 from scorecard.card.scale import default_probability, factor
-from scorecard.columns import Floats, Ints, Mask
+from scorecard.columns import Floats, Ints
 from scorecard.data.sample import drawn
 from scorecard.data.table import Chunk, Table
 from scorecard.data.train_test import TRAIN
 from scorecard.engines.local import total
 from scorecard.errors import ScorecardError
-from scorecard.evaluation.applicants import Applicants, approved_at_rate
+from scorecard.evaluation.applicants import Applicants, Decided, approved_at_rate
 from scorecard.evaluation.groups import SMALL_GROUP, values_of
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.evaluation.resampling import Progress
@@ -62,16 +62,12 @@ class Alternatives:
     found: list[Alternative]
 
 
-class _Rows(NamedTuple):
+@dataclass(frozen=True)
+class _Rows(Decided):
     """Loans and rejects in this process. `group` is 0 for the reference group, and -1 for one that is not compared."""
 
     columns: Floats
     group: Ints
-    approved: Mask
-    knocked_out: Mask
-    bad: Mask
-    known: Mask
-    weight: Floats
 
     def gini(self, score: Floats) -> float:
         return float(gini(self.bad[self.known], -score[self.known], self.weight[self.known]))
@@ -253,7 +249,7 @@ def _gather(
     parts = list(table.each(partial(of_chunk, known=True)))
     if table.rejects:
         parts += table.rejects.each(partial(of_chunk, known=False))
-    return _Rows._make(np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True))
+    return _Rows.joined(parts)
 
 
 def _chunk_rows(
@@ -270,9 +266,7 @@ def _chunk_rows(
     rows = Applicants.of_chunk(card.scorer, chunk, known=known, bad_factor=card.baseline.bad_factor)
     values, places = values_of(chunk.column(name))
     group = np.array([groups.index(value) if value in groups else -1 for value in values])[places]
-    return _Rows(
-        np.array(columns(chunk), float), group, rows.approved, rows.knocked_out, rows.bad, rows.known, rows.weight
-    )
+    return _Rows.beside(rows, columns=np.array(columns(chunk), float), group=group)
 
 
 def _training_sizes(train: Table, name: str) -> dict[str, float]:

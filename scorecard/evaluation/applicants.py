@@ -1,10 +1,10 @@
 """Scored applicants, row by row: what segments, fair-lending groups and the benchmark are all counted from."""
 
-from dataclasses import dataclass
-from typing import Self
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 import numpy as np
-import pyarrow.compute as pc
 
 from scorecard.card.policy import APPROVE
 from scorecard.card.scorer import Scorer
@@ -13,12 +13,13 @@ from scorecard.data.table import Chunk
 
 
 @dataclass(frozen=True)
-class Applicants:
-    """Some rows under a card. `codes` has a row for each characteristic, and `known` marks those with an outcome."""
+class Decided:
+    """Some rows with a card's score and decision. `known` marks those with an outcome.
 
-    codes: Ints
+    A subclass adds arrays whose last axis is the rows.
+    """
+
     score: Ints
-    scored: Mask
     approved: Mask
     knocked_out: Mask
     bad: Mask
@@ -26,18 +27,39 @@ class Applicants:
     weight: Floats
 
     @classmethod
+    def beside(cls, rows: "Decided", **added: Any) -> Self:
+        """The same rows, with the arrays that this class adds."""
+        return cls(**{field.name: getattr(rows, field.name) for field in fields(Decided)}, **added)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        names = [field.name for field in fields(cls)]
+        return cls(**{name: np.concatenate([getattr(part, name) for part in parts], axis=-1) for name in names})
+
+    def take(self, rows: Mask) -> Self:
+        return type(self)(**{field.name: getattr(self, field.name).compress(rows, axis=-1) for field in fields(self)})
+
+
+@dataclass(frozen=True)
+class Applicants(Decided):
+    """A chunk's rows under a card. `codes` has a row for each characteristic."""
+
+    codes: Ints
+    scored: Mask
+
+    @classmethod
     def of(
         cls, scorer: Scorer, codes: list[Ints], rules: list[Ints], bad: Mask, known: Mask, weight: Floats | None
     ) -> Self:
         """Approved is the card's own decision, so a referral is no approval."""
-        decision = scorer.results(codes, rules, reasons=False)["decision"]
-        approved = pc.equal(decision, APPROVE).fill_null(False).to_numpy()
+        score, has_score = scorer.add_up(codes), ~scorer.unscored(codes, rules)
         weights = np.ones(len(bad)) if weight is None else weight
-        scored = ~scorer.unscored(codes, rules) & (weights > 0)
         knocked_out = scorer.knocked_out(rules)
         if knocked_out is None:
             knocked_out = np.zeros(len(bad), bool)
-        return cls(np.array(codes), scorer.add_up(codes), scored, approved, knocked_out, bad & known, known, weights)
+        passes = scorer.decisions.places(score) == scorer.decisions.names.index(APPROVE)
+        approved, scored = has_score & passes & ~knocked_out, has_score & (weights > 0)
+        return cls(score, approved, knocked_out, bad & known, known, weights, np.array(codes), scored)
 
     @classmethod
     def of_chunk(cls, scorer: Scorer, chunk: Chunk, *, known: bool, bad_factor: float) -> Self:

@@ -1,14 +1,13 @@
 """The card against the score that it is to replace, on the same rows: both Ginis, and who would swap."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.card.card import Card, load
-from scorecard.columns import Floats, Ints, Mask
+from scorecard.columns import Floats, Mask
 from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset
 from scorecard.data.parse_plan import OLD_SCORE, EarlierCard
@@ -17,7 +16,7 @@ from scorecard.data.sources.base import Batch
 from scorecard.data.table import Chunk
 from scorecard.data.train_test import TRAIN, Sample
 from scorecard.errors import ConfigError, DataError
-from scorecard.evaluation.applicants import Applicants, approved_at_rate
+from scorecard.evaluation.applicants import Applicants, Decided, approved_at_rate
 from scorecard.findings import Finding
 from scorecard.metrics.ranking import gini
 from scorecard.metrics.significance import delong
@@ -44,29 +43,15 @@ def _earlier_scores(card: Card, batch: Batch, number_format: NumberFormat) -> Fl
     return np.where(card.scorer.unscored(codes), np.nan, card.scorer.add_up(codes))
 
 
-class Paired(NamedTuple):
-    """Each applicant's new and old score. The old one is NaN where a row lacks either."""
+@dataclass(frozen=True)
+class Paired(Decided):
+    """Applicants with their `old` score too. It is NaN where a row lacks either score."""
 
-    score: Ints
     old: Floats
-    approved: Mask
-    knocked_out: Mask
-    bad: Mask
-    known: Mask
-    weight: Floats
 
     @classmethod
     def of(cls, rows: Applicants, old: Floats) -> "Paired":
-        usable = rows.scored & np.isfinite(old)
-        old = np.where(usable, old, np.nan)
-        return cls(rows.score, old, rows.approved, rows.knocked_out, rows.bad, rows.known, rows.weight)
-
-    @classmethod
-    def joined(cls, parts: Sequence["Paired"]) -> "Paired":
-        return cls._make(map(np.concatenate, zip(*parts, strict=True)))
-
-    def take(self, rows: Mask) -> "Paired":
-        return Paired._make(array[rows] for array in self)
+        return cls.beside(rows, old=np.where(rows.scored & np.isfinite(old), old, np.nan))
 
     @property
     def comparable(self) -> Mask:
@@ -119,7 +104,7 @@ class Benchmark:
 
 def compare_scores(rows: Paired, higher_is_safer: bool, units: np.ndarray | None = None) -> Benchmark:
     """The old score approves the same share as the card. In the test, loans of one of the `units` count as one."""
-    rows = rows._replace(old=rows.old if higher_is_safer else -rows.old)
+    rows = replace(rows, old=rows.old if higher_is_safer else -rows.old)
     loans, both = rows.take(rows.comparable), rows.take(~np.isnan(rows.old))
     test = delong(loans.bad, -loans.score, -loans.old, loans.weight, units)
     rate = float(np.average(both.approved, weights=both.weight))

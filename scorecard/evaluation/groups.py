@@ -113,10 +113,10 @@ def count_groups(scorer: Scorer, rows: Applicants, column: Column) -> dict[str, 
     """It stops at one value more than `MOST_VALUES`, which is enough to tell that there are too many."""
     values, places = values_of(column)
     found = []
-    for place in np.unique(places[rows.scored])[: MOST_VALUES + 1]:
+    for place in np.flatnonzero(np.bincount(places[rows.scored]))[: MOST_VALUES + 1]:
         own = np.flatnonzero(rows.scored & (places == place))
         weight, loans = rows.weight[own], own[rows.known[own]]
-        bins = zip(rows.codes[:, own], scorer.items, strict=True)
+        bins = zip(rows.codes.take(own, axis=1), scorer.items, strict=True)
         counts = GroupCounts(
             rows=len(own),
             approved=float(weight[rows.approved[own]].sum()),
