@@ -40,6 +40,15 @@ def test_a_likely_slip_needs_a_person(folder, capsys, data, doubtful, sound, wor
     assert words in capsys.readouterr().err
 
 
+def test_a_doubt_exits_4_with_the_card_written(folder, command):
+    words = ("revise", folder / "model.json", "--out", folder / "new.json", "--set")
+    assert command(*words, "policy.cutoff=540").exit_code == 0
+    result = command(*words, "policy.cutoff=5400")
+    assert result.exit_code == 4
+    assert "approves no one" in result.stderr
+    assert scorecard.load(folder / "new.json").cutoff == 5400
+
+
 def test_applicants_with_no_outcome_check_a_new_rule(folder, capsys):
     assert revised(folder, "new.csv", "policy.rules.r=fraud = 'Y'")
     assert "policy.rules.r declines 2 rows of new.csv" in capsys.readouterr().out
