@@ -1,6 +1,7 @@
 """How long the editor takes to answer an edit: the refit, the findings and all that the page is sent."""
 
 import gc
+import json
 import sys
 import tempfile
 import time
@@ -11,12 +12,14 @@ from statistics import median
 from typing import Any
 
 from benchmarks.data import TARGET, book
+from benchmarks.harness import cost, print_table
 from pipelines.applications.book import applications
 from pipelines.inputs import read_dataset
 from scorecard.editor.config_file import ConfigFile
 from scorecard.editor.history import History
 from scorecard.editor.server import application
 from scorecard.engines.local import LocalEngine
+from scorecard.fitting.choice import one_thread
 
 _REPEATS = 3
 
@@ -50,7 +53,7 @@ def edits(history: History) -> Iterator[dict[str, Any]]:
         yield {"action": "features", "add": item.name}
 
 
-def measure(title: str, config: Path) -> None:
+def time_edits(config: Path) -> tuple[float, ...]:
     file = ConfigFile(config)
     history = History(file, read_dataset(file.config, LocalEngine(), lambda step: None)[0], lambda step: None)
     gc.freeze()  # as the command does
@@ -64,17 +67,34 @@ def measure(title: str, config: Path) -> None:
             raise SystemExit(answer.text)
     start = time.perf_counter()
     client.get("/api/candidates?token=token")
-    figures = (median(walls), max(walls), median(cpus), time.perf_counter() - start)
-    print(f"| {title} | {' | '.join(f'{each:.2f}' for each in figures)} |", flush=True)
+    return median(walls), max(walls), median(cpus), time.perf_counter() - start
+
+
+def write_times(config: str, answer: str) -> None:
+    gc.set_threshold(50_000)  # this and one BLAS thread are the command's settings
+    with one_thread():
+        Path(answer).write_text(json.dumps(time_edits(Path(config))))
+
+
+def measure(title: str, config: Path) -> list[str]:
+    """In a process of its own, for the peak memory."""
+    answer = config.with_suffix(".json")
+    program = "import sys, benchmarks.editor as editor; editor.write_times(*sys.argv[1:])"
+    used = cost(sys.executable, "-c", program, config, answer)
+    return [title, *(f"{each:.2f}" for each in json.loads(answer.read_text())), f"{used.megabytes:,.0f}"]
+
+
+def by_table(sizes: list[int], folder: Path) -> Iterator[list[str]]:
+    for rows in sizes:
+        yield measure(f"{rows:,} rows, 50 features", plain_book(folder, rows, 50))
+        yield measure(f"{rows:,} applications", application_book(folder, rows))
+    yield measure("20,000 rows, 2,000 features", plain_book(folder, 20_000, 2000))
 
 
 def main(sizes: list[int]) -> None:
-    print("| Table | Median edit, s | Slowest, s | Median CPU, s | Candidates, s |\n|---|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as name:
-        for rows in sizes:
-            measure(f"{rows:,} rows, 50 features", plain_book(Path(name), rows, 50))
-            measure(f"{rows:,} applications", application_book(Path(name), rows))
-        measure("20,000 rows, 2,000 features", plain_book(Path(name), 20_000, 2000))
+    header = ["Table", "Median edit, s", "Slowest, s", "Median CPU, s", "Candidates, s", "Peak memory, MB"]
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(header, by_table(sizes, Path(folder)))
 
 
 if __name__ == "__main__":

@@ -41,6 +41,9 @@ def in_python(frame: pd.DataFrame, folder: Path) -> Iterator[Row]:
     )
     applicant = frame.iloc[:1].to_dict("records")[0]
     yield compared("`card.score_one`", seconds(lambda: card.score_one(applicant), 1001), peer["score_one"], 100, "ms")
+    derived = scorecard.fit(frame, TARGET, 1, derived={"load": "amount_0 / amount_4"}, selection={"force": ["load"]})
+    one = seconds(lambda: derived.score_one(applicant), 1001)
+    yield compared("`card.score_one`, with a derived feature", one, peer["score_one"], 100, "ms")
 
 
 def commands(frame: pd.DataFrame, folder: Path) -> Iterator[Row]:
