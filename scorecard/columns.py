@@ -30,6 +30,12 @@ class Text:
     def __getitem__(self, rows: Ints | Mask | slice) -> "Text":
         return Text(self.codes[rows], self.levels)
 
+    def take(self, rows: Ints) -> "Text":
+        return Text(self.codes.take(rows), self.levels)
+
+    def rows_by_level(self) -> Ints:
+        return np.bincount(self.codes.astype(np.intp) + 1, minlength=len(self.levels) + 1)[1:]  # the first is no value
+
     def decode(self) -> pa.StringArray:
         return self.levels.take(pa.array(self.codes, mask=self.codes < 0))
 

@@ -41,11 +41,13 @@ class NumberLookup:
         for rule in reversed(rules):  # so that an earlier rule overwrites a later one
             if rule.when != "not_a_number":  # which the parser settles
                 self._codes[self._places(rule)] = out_of_range if rule.bin is None else rule.bin
+        self._places_are_codes = self._codes.tolist() == list(range(places))  # with no special codes or limits
 
     def codes(self, values: Floats) -> Ints:
         # Counting the starts passed beats a binary search at these sizes. NaN passes none.
         passed = np.less_equal.outer(self._start_array, values).view(np.uint8)
-        return self._codes.take(np.add.reduce(passed, axis=0, dtype=self._codes.dtype))
+        places = np.add.reduce(passed, axis=0, dtype=self._codes.dtype)
+        return places if self._places_are_codes else self._codes.take(places)
 
     def code(self, value: float) -> int:
         return self._codes.item(_NAN_PLACE if math.isnan(value) else bisect_right(self._starts, value))

@@ -65,7 +65,7 @@ class _Part(NamedTuple):
 
 
 def numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat) -> TypeStats:
-    if not len(numbers.strays) and not np.isnan(numbers.values).all():
+    if not len(numbers.strays) and numbers.filled:
         return of_numbers(raw, numbers)
     # As a category 1.000 is spelled 1, so only the numbers know what it says about the decimal mark.
     stats = of_categories(raw, parse_categories(raw, number_format.missing), number_format)
@@ -88,7 +88,8 @@ class BatchReader:
     def read(self, bad: Mask, other: Mask, check: bool) -> _Part:
         """`other` marks the rows whose outcome is neither bad nor good."""
         batch, plan, target = self.batch, self.plan, self.plan.target.column
-        self.check(target, schema.outcome_column(), np.where(other, np.nan, bad), np.flatnonzero(other))
+        if other.any():
+            self.check(target, schema.outcome_column(), np.where(other, np.nan, bad), np.flatnonzero(other))
         self.hashes.add(target, hash_numbers(target, bad.astype(float)), content=False)
         for name in plan.types:
             self.read_feature(name)

@@ -20,6 +20,7 @@ from scorecard.data.parsing.dates import LOOKS_LIKE_DATE
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from scorecard.data.parsing.type_stats import MAYBE_NOT_A_WORD
 from scorecard.labels import name_key
+from scorecard.limits import MAX_COLUMNS
 
 Hashes = NDArray[np.uint64]
 _FEWEST_NUMBERED_ROWS = 50
@@ -63,7 +64,8 @@ def hash_numbers(name: str, values: Floats) -> Hashes:
     # In single precision, so that a last digit lost in another file format moves no row to the other side.
     with np.errstate(over="ignore"):
         narrow = values.astype(np.float32)
-    np.fmax(narrow, -np.inf, out=narrow)  # one pattern of bits for every NaN
+    if np.isnan(narrow).any():
+        np.fmax(narrow, -np.inf, out=narrow)  # one pattern of bits for every NaN
     narrow += 0.0  # and one for zero
     hashes = narrow.view(np.uint32) * _salt(name)
     hashes ^= hashes >> np.uint64(29)
@@ -110,6 +112,7 @@ def _hash_words(name: str, words: pa.StringArray) -> Hashes:
     return mix(pd.util.hash_array(words.to_numpy(zero_copy_only=False), categorize=False) * _salt(name))
 
 
+@lru_cache(maxsize=MAX_COLUMNS)
 def _salt(name: str) -> np.uint64:
     return np.uint64(int.from_bytes(hashlib.blake2b(name_key(name).encode(), digest_size=8).digest()) | 1)
 

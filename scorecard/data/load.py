@@ -20,6 +20,7 @@ from scorecard.data.declared_codes import with_declared_codes
 from scorecard.data.dictionary import Dictionary, dictionary_findings, read_dictionary, with_labels
 from scorecard.data.formulas import input_names
 from scorecard.data.hashing import Hashes, mix, tell_apart
+from scorecard.data.joining import with_chunks_joined
 from scorecard.data.parse_plan import EarlierCard, ParsePlan, candidate_names, first_plan
 from scorecard.data.parsing.type_stats import TypeStats
 from scorecard.data.scan import ScanResult, scan
@@ -108,7 +109,7 @@ def load_dataset(source: Source, settings: Settings, engine: Engine, earlier: Ea
     pa.default_memory_pool().release_unused()  # the text is gone, and numpy can't reuse Arrow's memory
     made = tuple(used.formulas.derived.values())
     table = Table(engine, held[0], found.loans.sizes, kinds, derived=made, ignored_inputs=used.ignored_inputs)
-    table = replace(table, knock_outs=used.formulas.knock_outs)
+    table = with_chunks_joined(replace(table, knock_outs=used.formulas.knock_outs))
     table, split_keys, copies = _draw_split_keys(table, found.loans, settings.seed)
     if found.waterfall.rejects.rows:
         rejects = Table(engine, held[1], found.rejects.sizes, kinds)

@@ -9,6 +9,7 @@ import numpy as np
 
 from scorecard.columns import Column, Floats, Ints, Mask, Text
 from scorecard.data.hashing import mix
+from scorecard.data.joining import join_columns
 from scorecard.data.parsing.categories import join_texts
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import LocalEngine
@@ -52,8 +53,12 @@ def totals(table: Table) -> Totals:
 
 
 def _moments(chunk: Chunk) -> Floats:
-    powers = (None, None, None) if chunk.weight is None else (None, chunk.weight, np.minimum(chunk.weight, 1e120) ** 2)
-    return np.array([np.bincount(chunk.bad, power, 2) for power in powers], float)
+    bads = np.count_nonzero(chunk.bad)
+    rows = [len(chunk) - bads, bads]
+    if chunk.weight is None:
+        return np.array([rows, rows, rows], float)
+    powers = chunk.weight, np.minimum(chunk.weight, 1e120) ** 2
+    return np.array([rows, *(np.bincount(chunk.bad, power, 2) for power in powers)], float)
 
 
 def drawn(draw: Ints, rate: float | Floats) -> Mask:
@@ -69,7 +74,7 @@ def random_ranks(table: Table, salt: int) -> Floats:
 def sample(table: Table, names: Sequence[str], rows: int) -> Chunk:
     """About this many rows of these columns, in this process."""
     parts = list(table.each(partial(_pick, names=names, rate=rows / len(table))))
-    columns = {name: _joined([part[0].pop(name) for part in parts]) for name in names}
+    columns = {name: join_columns([part[0].pop(name) for part in parts]) for name in names}
     weight = None if parts[0][2] is None else np.concatenate([part[2] for part in parts])
     return Chunk(columns.__getitem__, np.concatenate([part[1] for part in parts]), weight)
 
@@ -95,9 +100,3 @@ def _pick(chunk: Chunk, names: Sequence[str], rate: float) -> tuple[dict[str, Co
         if isinstance(text, Text) and len(text.levels) > len(text)
     }
     return columns | compact, picked.bad, picked.weight
-
-
-def _joined(parts: list) -> Column:
-    if len(parts) == 1:
-        return parts[0]
-    return join_texts(parts) if isinstance(parts[0], Text) else np.concatenate(parts)

@@ -65,7 +65,7 @@ def scan(batch: Batch, plan: ParsePlan, *, keep: bool, check: bool = True) -> Sc
     outcomes = read_outcomes(batch.column(target.column), target, missing)
 
     def counted(rows: Mask) -> Rows:
-        return Rows(int(rows.sum()), int((rows & outcomes.good).sum()), int((rows & outcomes.bad).sum()))
+        return Rows(*(int(np.count_nonzero(each)) for each in (rows, rows & outcomes.good, rows & outcomes.bad)))
 
     excluded, rejected, booked = _apply_rules(batch, plan)
     other = booked & ~(outcomes.bad | outcomes.good | outcomes.blank)

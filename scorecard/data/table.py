@@ -30,7 +30,7 @@ class Chunk:
 
     def column(self, name: str) -> Column:
         column = self.read(name)
-        return column if self.rows is None else column[self.rows]
+        return column if self.rows is None else column.take(self.rows)
 
     def weights(self) -> Floats:
         return np.ones(len(self)) if self.weight is None else self.weight

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from scorecard.binning.bins import Bins
 from scorecard.binning.levels import LevelCounts
@@ -65,12 +65,12 @@ def profile(name: str, sample: Chunk, settings: Settings, sizes: set[int]) -> Pr
 
 
 def _text_profile(name: str, column: Text, feature: Feature) -> Profile:
-    rows = np.bincount(column.codes[column.codes >= 0], minlength=len(column.levels))
+    rows = column.rows_by_level()
     identifier = identifying_text(name, rows) if feature.groups is None else ""
     # Ties go by spelling, so that the order of the rows changes nothing.
-    table = pa.table({"level": column.levels, "rows": rows}).filter(pa.array(rows > 0))
-    common = table.sort_by([("rows", "descending"), ("level", "ascending")]).slice(0, _LEVELS_READ)
-    levels, weight = common["level"].to_pylist(), common["rows"].to_numpy().astype(float)
+    in_order = pc.sort_indices(column.levels).to_numpy()
+    common = in_order[np.argsort(-rows[in_order], kind="stable")][: min(np.count_nonzero(rows), _LEVELS_READ)]
+    levels, weight = column.levels.take(common).to_pylist(), rows[common].astype(float)
     return Profile(
         identifier_reason=identifier,
         dates=dates_in_text(name, levels, weight),

@@ -23,5 +23,5 @@ def column(file):
 @pytest.fixture
 def small_batches(monkeypatch):
     """Makes a file of a few hundred rows several batches."""
-    for name in ("text", "excel", "parquet", "frame"):
+    for name in ("text", "excel", "parquet", "base"):
         monkeypatch.setattr(f"scorecard.data.sources.{name}.batch_rows", lambda columns: 50)

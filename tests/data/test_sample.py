@@ -204,7 +204,7 @@ def test_monitor_hides_no_new_business():
 def test_monitor_passes_over_a_batch_that_is_all_excluded(monkeypatch):
     frame = loans().assign(staff=np.arange(2000) < 600, applied=DAYS)
     card = scorecard.fit(frame, "bad", 1, data={"date": "applied"}, exclusions={"staff": "staff = 1"})
-    monkeypatch.setattr("scorecard.data.sources.frame.batch_rows", lambda columns: 500)
+    monkeypatch.setattr("scorecard.data.sources.base.batch_rows", lambda columns: 500)
     assert scorecard.monitor(card, frame).row_counts.rows == 1400
 
 
@@ -258,7 +258,7 @@ def test_special_codes_in_an_ignored_input_are_reported():
 
 def test_a_file_in_date_order_has_no_empty_period(monkeypatch):
     """Its early batches have no out-of-time rows, and its late ones no training rows."""
-    monkeypatch.setattr("scorecard.data.sources.frame.batch_rows", lambda columns: 500)
+    monkeypatch.setattr("scorecard.data.sources.base.batch_rows", lambda columns: 500)
     frame = loans().assign(applied=np.sort(DAYS))
     run = develop(frame, {"test_from": "2024-03-01"}, data={"date": "applied"}).development
     assert sum(each.rows for each in run.periods.values()) == 2000

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import timedelta
 from decimal import Decimal
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from scorecard.columns import Mask
 from scorecard.labels import decimal_label, number_label
 
 _LIKE_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}\.[0-9]{3}")
+_MOST_TEXTS_CACHED = 64
 
 
 def is_text(kind: pa.DataType) -> bool:
@@ -30,7 +32,18 @@ def is_date(kind: pa.DataType) -> bool:
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
-    return as_mask(pc.match_substring_regex(texts, pattern))
+    if len(texts) > _MOST_TEXTS_CACHED:
+        return as_mask(pc.match_substring_regex(texts, pattern))
+    values = texts.to_pylist()
+    found = _matching(frozenset(values), pattern)
+    return np.array([value in found for value in values], bool)
+
+
+@lru_cache(maxsize=4096)
+def _matching(texts: frozenset[str | None], pattern: str) -> frozenset[str]:
+    """Arrow compiles a pattern at every call, and the batches of a column mostly have the same few levels."""
+    values = pa.array(texts, pa.string())
+    return frozenset(values.filter(pc.match_substring_regex(values, pattern)).to_pylist())
 
 
 def as_mask(truths: pa.Array) -> Mask:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.columns import Text
-from scorecard.data.parsing.arrow import as_python, cell_text, is_text, matches
+from scorecard.data.parsing.arrow import as_mask, as_python, cell_text, is_text, matches
 from scorecard.data.parsing.numbers import stored_numbers
 from scorecard.labels import DECIMAL_ZERO, category_label, decimal_label
 
@@ -17,9 +17,10 @@ _MAY_CHANGE = rf"[^ -~]|^ | $|\.0+$|^(?i:true|false)$|^{DECIMAL_ZERO}$"
 
 def parse_categories(raw: pa.Array, missing: Sequence[str] = ()) -> Text:
     encoded = _encode(raw)
-    labels = _labels(encoded.dictionary)
-    blank = pc.or_(pc.equal(labels, ""), pc.is_in(labels, pa.array(missing, pa.string())))
-    if labels is encoded.dictionary and not labels.null_count and not pc.any(blank).as_py():
+    levels = encoded.dictionary.cast(pa.string()) if is_text(encoded.dictionary.type) else encoded.dictionary
+    labels = _labels(levels)
+    blank = as_mask(pc.is_in(labels, pa.array(["", *missing], pa.string())))
+    if (labels is levels or pa.types.is_integer(levels.type)) and not labels.null_count and not blank.any():
         return Text(_codes(encoded), labels)
     merged = pc.if_else(blank, None, labels).dictionary_encode()
     recode = _codes(merged)
@@ -35,8 +36,8 @@ def _encode(raw: pa.Array) -> pa.DictionaryArray:
 
 
 def _codes(encoded: pa.DictionaryArray) -> np.ndarray:
-    indices = encoded.indices.cast(pa.int32())
-    codes = (indices.fill_null(-1) if indices.null_count else indices).to_numpy()
+    indices = encoded.indices
+    codes = (indices.cast(pa.int32()).fill_null(-1) if indices.null_count else indices).to_numpy()
     return codes.astype(np.min_scalar_type(-len(encoded.dictionary) - 1), copy=False)
 
 
@@ -49,9 +50,7 @@ def _labels(levels: pa.Array) -> pa.StringArray:
     if pa.types.is_floating(levels.type):
         numbers = stored_numbers(levels)
         return pa.array([None if np.isnan(number) else category_label(number) for number in numbers], pa.string())
-    texts = (
-        levels.cast(pa.string()) if is_text(levels.type) else pa.array(map(cell_text, as_python(levels)), pa.string())
-    )
+    texts = levels if is_text(levels.type) else pa.array(map(cell_text, as_python(levels)), pa.string())
     odd = matches(texts, _MAY_CHANGE)
     if not odd.any():
         return texts
@@ -60,6 +59,9 @@ def _labels(levels: pa.Array) -> pa.StringArray:
 
 def join_texts(parts: Sequence[Text]) -> Text:
     """The parts end to end, with the levels that occur, in sorted order."""
-    values = pa.concat_arrays([part.decode() for part in parts])
-    levels = values.unique().drop_null().sort()
-    return Text(pc.index_in(values, value_set=levels).fill_null(-1).to_numpy(), levels)
+    levels = pa.concat_arrays([part.levels.filter(part.rows_by_level() > 0) for part in parts]).unique().sort()
+    codes = []
+    for part in parts:
+        places = pc.index_in(part.levels, value_set=levels).fill_null(-1).to_numpy()
+        codes.append(np.append(places, -1).astype(np.min_scalar_type(-len(levels) - 1)).take(part.codes))
+    return Text(np.concatenate(codes), levels)

@@ -92,6 +92,10 @@ class Numbers:
     percents: Ints = field(default_factory=lambda: np.empty(0, int))
     """The rows whose value has a percent sign."""
 
+    @cached_property
+    def filled(self) -> int:
+        return len(self.values) - int(np.count_nonzero(np.isnan(self.values)))
+
 
 def refuse_ambiguous(title: str, decimal_hints: Mapping[str, DecimalHints]) -> None:
     """For numbers read with no decimal mark settled."""

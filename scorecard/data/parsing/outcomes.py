@@ -43,11 +43,11 @@ def read_outcomes(raw: pa.Array, target: Target, missing: tuple[str, ...] = ()) 
     labels = text.levels.to_pylist()
     bad, good = set(map(outcome_key, target.bad)), set(map(outcome_key, target.good or ()))
     keys = [*map(outcome_key, labels), ""]
-    rows = np.bincount(text.codes[text.codes >= 0], minlength=len(labels))
+    rows = text.rows_by_level()
     found = Counter({labels[level]: int(rows[level]) for level in np.argsort(-rows)[:_VALUES_KEPT] if rows[level]})
 
     def among(chosen: set[str]) -> Mask:
-        return np.array([key in chosen for key in keys])[text.codes]
+        return np.array([key in chosen for key in keys]).take(text.codes)
 
     return Outcomes(among(bad), among(good), among(_blank_keys(target) - bad - good), found)
 

@@ -77,7 +77,7 @@ class TypeStats:
 
 def of_numbers(raw: pa.Array, numbers: Numbers) -> TypeStats:
     """For a column that was parsed as numbers and has some, and no strays."""
-    filled, text = int(np.count_nonzero(~np.isnan(numbers.values))), is_text(raw.type)
+    filled, text = numbers.filled, is_text(raw.type)
     return TypeStats(
         numbers=filled,
         percents=len(numbers.percents),
@@ -97,17 +97,16 @@ def of_dates(raw: pa.Array) -> TypeStats:
 
 
 def of_categories(raw: pa.Array, text: Text, number_format: NumberFormat) -> TypeStats:
-    rows = np.bincount(text.codes.astype(np.intp) + 1, minlength=len(text.levels) + 1)[1:]  # the first is for no value
+    filled = int(np.count_nonzero(text.codes >= 0))
     if is_date(raw.type) or _is_category(raw.type):
-        filled = int(rows.sum())
-        dates = filled if is_date(raw.type) else 0
-        return TypeStats(words=filled, dates=dates, stored_as_category=filled)
+        return TypeStats(words=filled, dates=filled if is_date(raw.type) else 0, stored_as_category=filled)
     # Most levels of most text columns are plain words, which need no closer look.
     plain = ~matches(text.levels, MAYBE_NOT_A_WORD)
-    maybe, some_words = np.flatnonzero(~plain), _some_words(text.levels, np.flatnonzero(plain))
-    levels, words, rows = text.levels.take(maybe), int(rows.sum() - rows[maybe].sum()), rows[maybe]
-    if not len(maybe):
-        return TypeStats(words=words, stored_as_text=words, distinct_words=some_words)
+    some_words = _some_words(text.levels, np.flatnonzero(plain))
+    if plain.all():
+        return TypeStats(words=filled, stored_as_text=filled, distinct_words=some_words)
+    levels, rows = text.levels.filter(~plain), text.rows_by_level()[~plain]
+    words = filled - int(rows.sum())
     parsed = parse_numbers(levels, NumberFormat(number_format.decimal or ".", missing=number_format.missing))
     number, with_unit = ~np.isnan(parsed.values), matches(levels, _WITH_UNIT)
     count, strays = int(rows[number].sum()), int(rows[parsed.strays].sum())

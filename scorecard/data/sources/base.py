@@ -1,5 +1,6 @@
 """Rows as a file holds them, before any value is interpreted."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from scorecard.columns import Ints
-from scorecard.engines.local import Engine
+from scorecard.engines.local import Engine, cores
 from scorecard.errors import DataError
 from scorecard.labels import name_key
 from scorecard.limits import MAX_COLUMNS
@@ -15,6 +16,7 @@ from scorecard.wording import listed, suggestion
 
 UNNAMED = "Unnamed: "
 PANDAS_INDEX = "__index_level_"
+_ROWS_FOR_A_THREAD = 30_000
 
 
 @dataclass(frozen=True)
@@ -108,4 +110,10 @@ class Source:
 
 def batch_rows(columns: int) -> int:
     """Few enough rows that a column stays in the processor's cache and a wide batch in memory."""
-    return int(np.clip(32_000_000 // max(columns, 1), 2048, 65_536))
+    return int(np.clip(32_000_000 // max(columns, 1), 2048, 100_000))
+
+
+def even_rows(rows: int) -> int:
+    """The size of equal batches of rows that are in memory already: one for each core, if that leaves them large."""
+    batches = max(math.ceil(rows / batch_rows(1)), min(cores(), rows // _ROWS_FOR_A_THREAD), 1)
+    return max(math.ceil(rows / batches), 1)

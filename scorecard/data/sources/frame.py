@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scorecard.data.parsing.arrow import from_cells
-from scorecard.data.sources.base import PANDAS_INDEX, Batch, Source, batch_rows
+from scorecard.data.sources.base import PANDAS_INDEX, Batch, Source, even_rows
 from scorecard.errors import DataError
 from scorecard.labels import name_key
 
@@ -30,7 +30,7 @@ class FrameSource(Source):
 
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         columns = {key: self._column(self.positions[key]) for key in map(name_key, names)}
-        size = batch_rows(1)  # the rows are in memory already, however wide they are
+        size = even_rows(len(self.frame))
         for first in range(0, len(self.frame), size):
             rows = slice(first, min(first + size, len(self.frame)))
             yield Batch(partial(_read, columns, rows), range(rows.start, rows.stop), "position")
