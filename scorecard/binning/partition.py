@@ -6,11 +6,12 @@ by risk once for each i, those allowed are a prefix, so each step is a running m
 """
 
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import Literal
 
 import numpy as np
 
-from scorecard.columns import Floats, Ints
+from scorecard.columns import Floats, Ints, Mask
 
 Shape = Literal["ascending", "descending", "peak", "valley", "none"]
 # The direction of risk before the turn, and after it if there may be one. 0 is either way.
@@ -34,7 +35,7 @@ class Partition:
     edges: list[int]
     value: float
 
-    @property
+    @cached_property
     def into(self) -> Ints:
         """The segment of each fine bin."""
         return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
@@ -42,8 +43,13 @@ class Partition:
 
 def segment_sums(values: Floats) -> Floats:
     """The sum over each segment [i, j); 0 where there is none."""
-    running = np.append(0, np.cumsum(values))
-    return np.triu(running[None, :] - running[:, None])
+    running = np.concatenate([[0], values.cumsum()])
+    return np.where(_are_segments(len(running)), running - running[:, None], 0)
+
+
+@cache
+def _are_segments(edges: int) -> Mask:
+    return np.triu(np.ones((edges, edges), bool), 1)
 
 
 class Segments:
@@ -55,7 +61,7 @@ class Segments:
 
     def __init__(self, value: Floats, risk: Floats, allowed: np.ndarray, max_bins: int, min_step: float = 0) -> None:
         self.min_step = min_step
-        allowed = np.triu(allowed, 1)
+        allowed = allowed & _are_segments(len(allowed))
         allowed[0, -1] = True
         self.value = np.where(allowed, np.rint(value / _GRAIN) * _GRAIN - _TIE, -np.inf)
         self.risk = np.round(np.where(allowed, risk, 0), 10)

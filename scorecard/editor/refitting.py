@@ -57,7 +57,7 @@ def evidence(run: HoldoutResult) -> CandidateEvidence:
     thawed = settings.model_copy(update={"features": features, "selection": selection})
     eligibility = Eligibility.of(train, run.screening, thawed)
     columns = eligibility.columns(train, run.screening, thawed)
-    choice = replace(run.fit_result.choice, eligibility=eligibility, columns=columns, decisions=eligibility.decisions)
+    choice = replace(run.fit_result.choice, eligibility=eligibility, columns=columns)
     return candidate_evidence(replace(run, fit_result=replace(run.fit_result, choice=choice)))
 
 

@@ -185,7 +185,7 @@ def _settings(development: HoldoutResult) -> Iterator[Finding]:
     if dates and not settings.data.date:
         yield Finding("dates", f"Columns of dates are not candidates: {listed(dates)}.")
     for name, screen in development.screening.features.items():
-        decision = development.fit_result.choice.decisions.get(name)
+        decision = development.fit_result.choice.turned_down.get(name)
         if decision and decision.outcome == ONE_BIN and screen.iv_train >= BANDS[1][0]:
             yield Finding(ONE_BIN, f"It is out despite an IV of {screen.iv_train:.2f}. {decision.reason}", name)
         grouped = [level for group in settings.feature(name).groups or () for level in group]

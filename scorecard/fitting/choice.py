@@ -2,7 +2,7 @@
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -37,8 +37,15 @@ class Choice:
     limits: Limits
     chosen: list[int]
     regression: Regression
-    decisions: dict[str, Decision]
-    """On the features that were kept out, and those in the pool that were not chosen."""
+    turned_down: dict[str, Decision]
+    """On the features that the search chose and the fitted card could not keep."""
+
+    @cached_property
+    def decisions(self) -> dict[str, Decision]:
+        """On the features that were kept out, and those in the pool that were not chosen."""
+        with one_thread():
+            others = _left_out(self.method, self.limits, self.chosen)
+        return self.eligibility.decisions | others | self.turned_down
 
     def unconstrained(self) -> dict[str, tuple[Bins, Floats]]:
         """The fine bins of the features that a joint fit chooses, and their log-odds before the rules on points."""
@@ -58,7 +65,7 @@ def choose(train: Table, screening: Screening, settings: Settings, earlier: Elig
     columns = eligibility.columns(train, screening, settings)
     problem = Problem.of(eligibility.eligible, columns, train, screening, settings)
     method = JointMethod(problem) if settings.model.method == "joint" else WoeMethod(problem)
-    names, limits, chosen = problem.pool.names, problem.pool.limits, problem.pool.start
+    limits, chosen = problem.pool.limits, problem.pool.start
     turned_down: dict[int, Decision] = {}
     unconstrained = None
     while chosen := method.choose(limits, chosen) or _strongest(method, limits, screening):
@@ -68,12 +75,15 @@ def choose(train: Table, screening: Screening, settings: Settings, earlier: Elig
             break
         turned_down |= failed
         limits = replace(limits, banned=list(turned_down))
-    decisions = eligibility.decisions | left_out(names, chosen, *method.tests(chosen), limits, method.evidence)
-    decisions |= {names[number]: decision for number, decision in turned_down.items()}
+    by_name = {problem.pool.names[number]: decision for number, decision in turned_down.items()}
     if not chosen:
-        raise nothing_usable(screening, decisions)
+        raise nothing_usable(screening, eligibility.decisions | _left_out(method, limits, chosen) | by_name)
     regression = replace(regression, unconstrained=unconstrained or {})
-    return Choice(eligibility, columns, method, limits, chosen, regression, decisions)
+    return Choice(eligibility, columns, method, limits, chosen, regression, by_name)
+
+
+def _left_out(method: JointMethod | WoeMethod, limits: Limits, chosen: list[int]) -> dict[str, Decision]:
+    return left_out(method.problem.pool.names, chosen, *method.tests(chosen), limits, method.evidence)
 
 
 def _strongest(method: JointMethod | WoeMethod, limits: Limits, screening: Screening) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -26,12 +27,12 @@ class CoarseClassing:
     into: Ints
     tied: Ints
 
-    @property
+    @cached_property
     def levels(self) -> Ints:
         """The level of each fine bin."""
         return self.tied[self.into]
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of levels."""
         return int(self.tied.max()) + 1

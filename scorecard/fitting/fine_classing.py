@@ -68,8 +68,8 @@ def _fine_groups(screen: FeatureScreen, feature: Feature, rare: float, method: M
     if len(alone) > _FINE_GROUPS:
         order, reliability = _in_order_of_risk(counts[alone], _WORTH_GROUPING[method])
         alone = alone[order]
-    parts = np.array_split(alone, min(len(alone), _FINE_GROUPS)) if len(alone) else []
-    groups = [tuple(levels[part]) for part in (*parts, np.setdiff1d(np.arange(len(levels)), alone)) if len(part)]
+    parts = np.array_split(alone, _FINE_GROUPS) if len(alone) > _FINE_GROUPS else alone[:, None]
+    groups = [tuple(each) for each in (*(levels[part] for part in parts), np.delete(levels, alone)) if len(each)]
     bins = Bins(kind="categorical", groups=given + groups, special=feature.special)
     return FineClassing(bins, max(len(alone) - 1, len(groups) - 1, 1), reliability)
 

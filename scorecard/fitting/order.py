@@ -51,7 +51,7 @@ def follows_bad_rates(counts: Floats, risk: Floats) -> bool:
     """
     rate, point = woe.bad_rate(counts), MIN_STEP / 3
     for weight in (counts.sum(axis=1), np.ones(len(counts))):
-        centred = weight * (rate - np.average(rate, weights=weight))
+        centred = weight * (rate - rate @ weight / weight.sum())
         if centred @ risk <= point / 2 * np.abs(centred).sum():
             return False
     return True

@@ -6,19 +6,19 @@ from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from scorecard.binning.bins import Bins
-from scorecard.binning.woe import count
+from scorecard.binning.woe import count, sums
 from scorecard.columns import Floats, Ints, Mask
 from scorecard.data.sample import Totals, drawn
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import Engine, LocalEngine, total
-from scorecard.regression.solver import Design, LikelihoodDerivatives, row_terms, solve
+from scorecard.regression.solver import Design, LikelihoodDerivatives, mirrored, row_terms, solve
 
 # Of each class. The choice of features and bins is made on so many rows; the points are then fitted on all.
 SAMPLE_ROWS = 40_000
 _SAMPLE_CHUNK = 20_000
-_BLOCK = 2**15
 
 
 @dataclass(frozen=True)
@@ -32,6 +32,9 @@ class CodedChunk:
 
     def weights(self) -> Floats:
         return np.ones(len(self.bad)) if self.weight is None else self.weight
+
+    def take(self, rows: Ints) -> "CodedChunk":
+        return CodedChunk(self.codes.take(rows, axis=1), self.bad[rows], self.weights()[rows], self.draw[rows])
 
 
 @dataclass(frozen=True)
@@ -126,8 +129,8 @@ def _gathered(parts: list[CodedChunk], sizes: list[int], totals: Totals) -> Binn
     rows = _joined(parts)
     weight = rows.weights() * (sampled_share(totals) / _rates(totals))[rows.bad.astype(int)]
     pieces = np.array_split(np.argsort(rows.draw), max(1, round(len(weight) / _SAMPLE_CHUNK)))
-    chunks = [CodedChunk(rows.codes.take(own, axis=1), rows.bad[own], weight[own], rows.draw[own]) for own in pieces]
-    return BinnedDesign(LocalEngine(), chunks, sizes)
+    engine = LocalEngine()
+    return BinnedDesign(engine, engine.hold(replace(rows, weight=weight).take, pieces), sizes)
 
 
 def _joined(parts: list[CodedChunk]) -> CodedChunk:
@@ -138,7 +141,7 @@ def _joined(parts: list[CodedChunk]) -> CodedChunk:
 
 
 def _code_drawn(chunk: Chunk, bins: dict[str, Bins], unit: float, rates: Floats) -> CodedChunk:
-    picked = drawn(chunk.draw, rates[chunk.bad.astype(int)])
+    picked = _is_drawn(chunk, rates)
     return _code(chunk if picked.all() else chunk.take(picked), bins, unit)
 
 
@@ -152,8 +155,11 @@ def _counts(chunk: CodedChunk, sizes: list[int]) -> list[Floats]:
 
 
 def _pick(chunk: CodedChunk, rates: Floats) -> CodedChunk:
-    rows = np.flatnonzero(drawn(chunk.draw, rates[chunk.bad.astype(int)]))
-    return CodedChunk(chunk.codes.take(rows, axis=1), chunk.bad[rows], chunk.weights()[rows], chunk.draw[rows])
+    return chunk.take(np.flatnonzero(_is_drawn(chunk, rates)))
+
+
+def _is_drawn(chunk: Chunk | CodedChunk, rates: Floats) -> Mask:
+    return drawn(chunk.draw, rates.take(chunk.bad.view(np.uint8)))
 
 
 def _only(chunk: CodedChunk, features: list[int]) -> CodedChunk:
@@ -179,7 +185,7 @@ def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, i
 def _summed(chunk: CodedChunk, values: Sequence[Floats]) -> Floats:
     summed = np.zeros(len(chunk.bad))
     for table, codes in zip(values, chunk.codes, strict=True):
-        summed += table.take(codes, mode="clip")
+        summed += table.take(codes)
     return summed
 
 
@@ -189,30 +195,24 @@ def _intercept_moments(summed: Floats, chunk: CodedChunk, intercept: float) -> L
 
 
 def _indicator_moments(chunk: CodedChunk, sizes: list[int], beta: Floats, inform: bool) -> LikelihoodDerivatives:
-    starts = np.cumsum([1, *sizes])
-    chunk = replace(chunk, codes=chunk.codes.astype(np.intp))  # once, or `take` and `bincount` would each convert them
+    starts = np.cumsum([1, *sizes], dtype=np.int32)
     log_odds = beta[0] + _summed(chunk, np.split(beta, starts[:-1])[1:])
     log_likelihood, residual, variance = row_terms(log_odds, chunk.bad, chunk.weights())
-    by_bin = [np.bincount(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)]
-    information = _indicator_information(chunk.codes + starts[:-1, None], starts, variance) if inform else None
+    by_bin = [sums(codes, residual, size) for codes, size in zip(chunk.codes, sizes, strict=True)]
+    information = _indicator_information(chunk.codes, starts, variance) if inform else None
     return LikelihoodDerivatives(log_likelihood, np.concatenate([[residual.sum()], *by_bin]), information)
 
 
-def _indicator_information(columns: Ints, starts: Ints, variance: Floats) -> Floats:
-    """Two-way sums of the variance. On few rows one count serves many pairs of features, to save calls."""
-    size, features = int(starts[-1]), len(columns)
-    together = max(1, min(_BLOCK // max(len(variance), 1), features))
-    repeated = np.tile(variance, together)
+def _indicator_information(codes: Ints, starts: Ints, variance: Floats) -> Floats:
+    """Two-way sums of the variance. `starts` has each feature's first column, and last the number of columns."""
+    size, columns, repeated = starts[-1], codes + starts[:-1, None], np.tile(variance, len(codes))
     upper = np.zeros((size, size))
-    for first in range(features):
-        height = starts[first + 1] - starts[first]
-        own = columns[first] - starts[first]
-        for second in range(first, features, together):
-            end = min(second + together, features)
-            width = starts[end] - starts[second]
-            cells = (own * width - starts[second] + columns[second:end]).ravel()
-            sums = np.bincount(cells, repeated[: len(cells)], height * width)
-            upper[starts[first] : starts[first + 1], starts[second] : starts[end]] = sums.reshape(height, width)
+    for number, own in enumerate(codes):
+        rows = upper[starts[number] : starts[number + 1]].ravel()
+        cells = (own * size + columns[number:]).ravel()
+        # A sparse row adds up the values that share a cell. It is quicker than numpy's ways, and frees the GIL.
+        ends = np.array([0, len(cells)], np.int32)
+        csr_array((repeated[: len(cells)], cells, ends), (1, len(rows))).toarray(out=rows[None])
     upper[0] = np.diag(upper)
     upper[0, 0] = variance.sum()
-    return upper + np.triu(upper, 1).T
+    return mirrored(upper)

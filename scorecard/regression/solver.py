@@ -1,15 +1,16 @@
 """Penalised logistic regression by Newton's method, for any design that can report its moments."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg, special
+from scipy import linalg
 
 from scorecard.columns import Floats, Mask
 
 _MAX_STEPS = 30
 _MAX_HALVINGS = 20
+_LARGEST_EXPONENT = 700.0
 
 
 @dataclass(frozen=True)
@@ -45,9 +46,10 @@ class Solution:
 
 def row_terms(log_odds: Floats, bad: Mask, weight: Floats) -> tuple[float, Floats, Floats]:
     """The log-likelihood, and each row's weighted residual and variance."""
-    pd = special.expit(log_odds)
-    chance = np.where(bad, pd, 1 - pd)
-    return float(weight @ np.log(np.maximum(chance, 1e-300))), weight * (bad - pd), weight * pd * (1 - pd)
+    # numpy's exp is three times as quick as scipy's expit. The limit keeps it finite.
+    pd = 1 / (1 + np.exp(np.minimum(-log_odds, _LARGEST_EXPONENT)))
+    residual = bad - pd
+    return float(weight @ np.log(np.maximum(1 - np.abs(residual), 1e-300))), weight * residual, weight * pd * (1 - pd)
 
 
 def solve(
@@ -65,7 +67,7 @@ def solve(
             information = information if derivatives.information is None else derivatives.information
             assert information is not None
             factor = _factor(information + penalty)
-        step = linalg.cho_solve(factor, derivatives.gradient - penalty @ beta, check_finite=False)
+        step = linalg.cho_solve((factor, True), derivatives.gradient - penalty @ beta, check_finite=False)
         size = float(np.abs(step).max())
         if converged := size < tolerance:
             beta = beta + step
@@ -73,7 +75,7 @@ def solve(
         beta, derivatives = _advance(design, beta, step, derivatives, penalty, renew=size > min(0.3, 0.3 * last))
         last = size
     assert information is not None and factor is not None
-    return Solution(beta, _inverse(factor[0]), information, converged)
+    return Solution(beta, _inverse(factor), information, converged)
 
 
 def _advance(
@@ -88,15 +90,23 @@ def _advance(
     return trial, derivatives
 
 
-def _factor(matrix: Floats) -> tuple[Floats, bool]:
+def _factor(matrix: Floats) -> Floats:
+    """The lower Cholesky factor."""
+    ridged = np.array(matrix, order="F")
     # The tiny ridge keeps collinear columns solvable and is far below any figure that is reported.
-    ridged = matrix + np.diag(1e-12 * np.diag(matrix) + 1e-12)
-    return linalg.cho_factor(ridged, lower=True, overwrite_a=True, check_finite=False)
+    np.fill_diagonal(ridged, (1 + 1e-12) * np.diag(matrix) + 1e-12)
+    return linalg.cholesky(ridged, lower=True, overwrite_a=True, check_finite=False)
 
 
 def _inverse(lower: Floats) -> Floats:
-    half = np.tril(linalg.lapack.dpotri(lower, lower=True)[0])
-    return half + np.tril(half, -1).T
+    return mirrored(linalg.lapack.dpotri(lower, lower=True)[0])
+
+
+def mirrored(triangle: Floats) -> Floats:
+    """The symmetric matrix that has this triangle. The other must hold zeros."""
+    whole = triangle + triangle.T
+    np.fill_diagonal(whole, np.diag(triangle))
+    return whole
 
 
 def inverse(matrix: Floats) -> Floats:
@@ -105,7 +115,22 @@ def inverse(matrix: Floats) -> Floats:
 
 def covariance_of(precision: Floats) -> Floats:
     """The inverse of a positive definite matrix, in a third of the work."""
-    return _inverse(_factor(precision)[0])
+    return _inverse(_factor(precision))
+
+
+def block_diagonal(blocks: Sequence[Floats]) -> Floats:
+    """As scipy's `block_diag`, whose checks take many times as long as the work on blocks this small."""
+    whole = np.zeros(np.sum([block.shape for block in blocks], axis=0))
+    row = column = 0
+    for block in blocks:
+        whole[row : row + block.shape[0], column : column + block.shape[1]] = block
+        row, column = row + block.shape[0], column + block.shape[1]
+    return whole
+
+
+def penalty_on(blocks: Sequence[Floats]) -> Floats:
+    """None on the intercept, and then these."""
+    return block_diagonal([np.zeros((1, 1)), *blocks])
 
 
 def ridge(size: int, strength: float) -> Floats:

@@ -5,19 +5,22 @@ One pass over the rows gives the score test of every feature, adjusted for those
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 
 import numpy as np
-from scipy.special import expit
 
 from scorecard.columns import Floats, Ints
-from scorecard.engines.local import LocalEngine
+from scorecard.engines.local import LocalEngine, total
 from scorecard.regression.design import BinnedDesign, CodedChunk
-from scorecard.regression.solver import inverse, ridge, solve
+from scorecard.regression.solver import inverse, ridge, row_terms, solve
 from scorecard.selection.search import Limits, search
 
 # A round searches among the chosen features and this many that look best beside them, then looks at all again.
 _WORKING_SET, _ROUNDS = 100, 12
-_CELLS_AT_ONCE = 2**21
+# Few enough values to stay in the processor's cache.
+_ROWS_AT_ONCE, _FEATURES_AT_ONCE = 4096, 64
+_CELLS_AT_ONCE = _ROWS_AT_ONCE * _FEATURES_AT_ONCE
+_ALL = slice(None)
 # On standardised values. It only keeps the coefficients finite where the classes separate.
 _RIDGE = 0.1
 
@@ -112,12 +115,15 @@ class WoeColumns:
     def standard(self) -> list[Floats]:
         return self._standard[0]
 
-    def matrix(self, features: list[int]) -> np.ndarray:
+    @cached_property
+    def _lookup(self) -> tuple[np.ndarray, Ints]:
+        """The standardised values of all features end to end, and where each feature's start."""
+        return np.concatenate(self.standard, dtype=np.float32), np.cumsum([0, *map(len, self.standard)])
+
+    def matrix(self, features: list[int], rows: slice = _ALL) -> np.ndarray:
         """A row of standardised values for each feature."""
-        matrix = np.empty((len(features), len(self.rows.bad)), np.float32)
-        for row, number in zip(matrix, features, strict=True):
-            self.standard[number].astype(np.float32).take(self.rows.codes[number], out=row, mode="clip")
-        return matrix
+        values, starts = self._lookup
+        return values.take(self.rows.codes[features, rows] + starts[features, None])
 
     def fitted(self, chosen: list[int]) -> tuple[Floats, Floats]:
         """The intercept and coefficients of a regression on these, and each row's log-odds."""
@@ -125,7 +131,16 @@ class WoeColumns:
         rate = np.average(self.rows.bad, weights=self.rows.weight)
         start = np.append(np.log(rate / (1 - rate)), np.zeros(len(chosen)))
         beta = solve(design, start, ridge(len(start), _RIDGE), tolerance=0.01).coefficients
-        return beta, beta[0] + beta[1:] @ self.matrix(chosen)
+        return beta, beta[0] + np.concatenate([beta[1:] @ self.matrix(chosen, rows) for rows in self._pieces])
+
+    def correlation(self, features: list[int]) -> Floats:
+        share = (self.rows.weights() / self.rows.weights().sum()).astype(np.float32)
+
+        def products(rows: slice) -> Floats:
+            matrix = self.matrix(features, rows)
+            return (matrix * share[rows] @ matrix.T).astype(float)
+
+        return total(map(products, self._pieces))
 
     def tests(self, chosen: list[int], features: list[int], choosable: int) -> tuple[ScoreTests, Floats]:
         """The tests and the correlations of `features`, which start with the `chosen`, numbered by their place there.
@@ -133,22 +148,32 @@ class WoeColumns:
         Only the first `choosable` can be in a set that the tests are asked about.
         """
         (beta, log_odds), weight = self.fitted(chosen), self.rows.weights()
-        pd = expit(log_odds)
-        variance, residual = (weight * pd * (1 - pd)).astype(np.float32), weight * (self.rows.bad - pd)
-        columns = np.vstack([np.ones(len(pd), np.float32), self.matrix(features[:choosable])])
-        against = np.vstack([residual, columns * variance, columns[1:] * (weight / weight.sum())], dtype=np.float32)
+        residual, variance = (each.astype(np.float32) for each in row_terms(log_odds, self.rows.bad, weight)[1:])
+        share = (weight / weight.sum()).astype(np.float32)
+        others = [
+            features[first : first + _FEATURES_AT_ONCE] for first in range(choosable, len(features), _FEATURES_AT_ONCE)
+        ]
 
-        def products(block: list[int]) -> Floats:
-            matrix = self.matrix(block)
-            return np.column_stack([matrix @ against.T, np.square(matrix, out=matrix) @ variance]).astype(float)
+        def products(rows: slice) -> Floats:
+            columns = self.matrix(features[:choosable], rows)
+            against = np.vstack([residual[rows], variance[rows], columns * variance[rows], columns * share[rows]])
+            found = []
+            for matrix in chain([columns], (self.matrix(block, rows) for block in others)):
+                found.append(np.column_stack([matrix @ against.T, np.square(matrix, out=matrix) @ variance[rows]]))
+            return np.vstack(found, dtype=float)
 
-        found = np.vstack(list(LocalEngine().run(products, self.blocks(features))))
+        found = total(LocalEngine().run(products, self._pieces))
         gradient, cross, correlation, own = np.split(found, [1, choosable + 2, -1], axis=1)
-        information = np.vstack([columns @ variance, cross])
+        of_intercept = np.append(variance.sum(dtype=float), cross[:choosable, 0])
+        information = np.vstack([of_intercept, cross])
         optimism = np.append(0, (self.optimism / self._standard[1])[features])
-        pull = np.append(residual.sum(), gradient) + information[:, : len(beta)] @ beta - optimism
-        tests = ScoreTests(information, np.append(variance.sum(), own), pull, self.needed[features], optimism)
+        pull = np.append(residual.sum(dtype=float), gradient) + information[:, : len(beta)] @ beta - optimism
+        tests = ScoreTests(information, np.append(of_intercept[0], own), pull, self.needed[features], optimism)
         return tests, correlation
+
+    @property
+    def _pieces(self) -> list[slice]:
+        return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(self.rows.bad), _ROWS_AT_ONCE)]
 
     def blocks(self, features: list[int]) -> list[list[int]]:
         size = max(_CELLS_AT_ONCE // len(self.rows.bad), 1)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import expit
 
 from scorecard.binning import woe
 from scorecard.binning.bins import Bins
 from scorecard.columns import Floats
 from scorecard.config.settings import Settings
 from scorecard.regression.design import BinnedDesign
+from scorecard.regression.solver import row_terms
 from scorecard.selection.linear import Found, WoeColumns, search_all
 from scorecard.selection.search import Limits, search
 
@@ -54,8 +54,7 @@ def choose_pool(names: list[str], columns: WoeColumns, settings: Settings) -> Po
     found = search_all(columns, Limits(rules.max_features, forced, np.empty(0), rules.max_correlation, rules.max_vif))
     chosen = [found.features[place] for place in found.chosen]
     pool = columns.ordered(chosen) if len(names) <= _ALL_UP_TO else _with_reserves(found, columns)
-    matrix, weight = columns.matrix(pool), columns.rows.weights()
-    correlation = (matrix * (weight / weight.sum()).astype(np.float32) @ matrix.T).astype(float)
+    correlation = columns.correlation(pool)
     limits = replace(found.limits, forced=[pool.index(number) for number in forced], correlation=correlation)
     return Pool([names[number] for number in pool], list(range(len(chosen))), limits)
 
@@ -70,10 +69,12 @@ def _with_reserves(found: Found, columns: WoeColumns) -> list[int]:
 
 def _any_shape(columns: WoeColumns, chosen: list[int]) -> Floats:
     """Each feature's chi-square on the residuals of a fit, by its bins, less twice its degrees of freedom."""
-    rows, pd = columns.rows, expit(columns.fitted(chosen)[1])
-    residual, variance = rows.weights() * (rows.bad - pd), rows.weights() * pd * (1 - pd)
-    found = []
-    for codes in rows.codes:
-        codes = codes.astype(np.intp)
-        found.append((np.bincount(codes, residual) ** 2 / (np.bincount(codes, variance) + 1)).sum())
+    rows = columns.rows
+    _, residual, variance = row_terms(columns.fitted(chosen)[1], rows.bad, rows.weights())
+    # As the two parts of a complex number, both are summed in one pass.
+    both, found = residual + 1j * variance, []
+    for codes, size in zip(rows.codes, columns.sample.sizes, strict=True):
+        by_bin = np.zeros(size, complex)
+        np.add.at(by_bin, codes.astype(np.intp), both)
+        found.append((by_bin.real**2 / (by_bin.imag + 1)).sum())
     return np.array(found) - 2 * columns.optimism

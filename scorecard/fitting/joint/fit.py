@@ -59,7 +59,7 @@ class JointMethod:
         text = "The penalised regression did not converge, so the points may not be the best."
         return Regression(
             terms,
-            rows.intercept(steps.by_fine_bin, fit.candidates[0].log_odds),
+            rows.intercept(steps.by_fine_bin, sample.intercept(steps.by_fine_bin, fit.candidates[0].log_odds)),
             findings=[] if fit.solution.converged else [Finding("no_convergence", text)],
             unconstrained={
                 each.name: (each.bins, smooth[b]) for each, b in zip(fit.candidates, fit.blocks, strict=True)

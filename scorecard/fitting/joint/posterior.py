@@ -8,7 +8,7 @@ from scipy import linalg
 from scorecard.columns import Floats, Ints
 from scorecard.fitting.joint.smooth import SmoothFit, blocks_of
 from scorecard.fitting.order import TINY
-from scorecard.regression.solver import covariance_of, inverse
+from scorecard.regression.solver import covariance_of, inverse, penalty_on
 
 # Under this correlation, dropping one feature changes little in what another adds. The swap is then worked out only
 # if the entrant already has this share of the other's evidence.
@@ -22,15 +22,16 @@ class Posterior:
 
     def __init__(self, fit: SmoothFit, penalties: Floats, correlation: Floats) -> None:
         self.fit, self.blocks, self.related = fit, fit.blocks, np.abs(correlation) > _RELATED
-        self.precision = fit.solution.information + linalg.block_diag(0, *fit.precisions)
+        self.precision = fit.solution.information + penalty_on(fit.precisions)
         self.pull = self.precision @ fit.solution.coefficients
         self.prior_terms = np.array([np.linalg.slogdet(each)[1] for each in fit.precisions]) - penalties
+        self._numbers = np.arange(len(self.pull))
         self.shown: dict[int, float] = {}
-        self.given = lru_cache(4)(self._given)
+        self.given = lru_cache(16)(self._given)
         self.beside = lru_cache(4)(self._beside)
 
     def columns(self, chosen: list[int]) -> Ints:
-        return np.r_[0, *(self.blocks[number] for number in chosen)]
+        return np.concatenate([[0], *(self._numbers[self.blocks[number]] for number in chosen)])
 
     def coefficients(self, chosen: list[int]) -> Floats:
         """The intercept and the chosen features' fine bins, in a model of these alone."""

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy import linalg
 
 from scorecard.columns import Floats
 from scorecard.fitting.candidate import Candidate
 from scorecard.fitting.joint.prior import Prior, prior_for
 from scorecard.regression.design import BinnedDesign
-from scorecard.regression.solver import LikelihoodDerivatives, Solution, row_terms, solve
+from scorecard.regression.solver import LikelihoodDerivatives, Solution, penalty_on, row_terms, solve
 
 _FIRST_SMOOTHING, _ROUNDS = 2.0, 3
 # A weak prior on the smoothing, as degrees of freedom and roughness seen before the data. It keeps the update finite.
@@ -39,9 +38,7 @@ class SmoothFit:
         return [prior.precision(smoothing) for prior, smoothing in zip(self.priors, self.smoothing, strict=True)]
 
     def refitted(self, rows: BinnedDesign, smoothing: Floats, start: Floats, information: Floats | None) -> "SmoothFit":
-        penalty = linalg.block_diag(
-            0, *(prior.precision(each) for prior, each in zip(self.priors, smoothing, strict=True))
-        )
+        penalty = penalty_on([prior.precision(each) for prior, each in zip(self.priors, smoothing, strict=True)])
         solution = solve(rows.indicators(), start, penalty, tolerance=_TOLERANCE, information=information)
         return SmoothFit(self.candidates, self.priors, smoothing, solution)
 
@@ -112,7 +109,7 @@ def shrink_to_marginal(smooth_fit: SmoothFit, sample: BinnedDesign) -> Floats:
         )
     ]
     count = len(alone)
-    penalty = linalg.block_diag(0, _MARGINAL_AGREEMENT * (np.eye(count) - 1 / count) + 0.1 * np.eye(count))
+    penalty = penalty_on([_MARGINAL_AGREEMENT * (np.eye(count) - 1 / count) + 0.1 * np.eye(count)])
     start = np.append(smooth_fit.candidates[0].log_odds, np.zeros(count))
     weights = solve(sample.valued(alone), start, penalty, tolerance=_TOLERANCE).coefficients
     marginal = np.concatenate(
@@ -135,4 +132,4 @@ def _alone(candidate: Candidate, precision: Floats) -> Floats:
         return LikelihoodDerivatives(log_likelihood, residual @ matrix, matrix.T * variance @ matrix)
 
     start = np.append(candidate.log_odds, np.zeros(size))
-    return solve(design, start, np.pad(precision, (1, 0)), tolerance=_TOLERANCE).coefficients[1:]
+    return solve(design, start, penalty_on([precision]), tolerance=_TOLERANCE).coefficients[1:]
