@@ -1,6 +1,7 @@
 """A characteristic's levels, each a bin or some bins of equal points, and which of the rules apply to each."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -33,7 +34,8 @@ class Levels:
     @classmethod
     def of(cls, candidate: Candidate, coarse: CoarseClassing) -> "Levels":
         counts = level_counts(candidate, coarse)
-        rows, ordinary = counts.sum(axis=1), np.isin(np.arange(coarse.size), coarse.tied[coarse.bins.ordinary])
+        rows, ordinary = counts.sum(axis=1), np.zeros(coarse.size, bool)
+        ordinary[coarse.tied[coarse.bins.ordinary]] = True
         ordinary &= rows > 0
         estimated = ordinary | (np.round(rows, 6) >= min(FEWEST_ROWS, round(0.1 * rows.sum(), 6)))
         capped = estimated & ~ordinary & ordinary.any()
@@ -44,27 +46,44 @@ class Levels:
                 estimated[level], capped[level] = rows[level] > 0 and treatment != "neutral", False
         return cls(candidate, coarse, counts, ordinary, estimated, capped)
 
-    @property
+    @cached_property
     def weights(self) -> Floats:
         """Each estimated level's share of the information, from which the neutral points are the mean."""
         variance = self.estimated * (self.counts + 0.5).prod(axis=1) / (self.counts + 0.5).sum(axis=1)
         return variance / max(variance.sum(), TINY)
 
+    @cached_property
+    def _shown_by_counts(self) -> list[list[int]]:
+        """Pairs of levels of which the first has a significantly higher bad rate."""
+        pairs, tied = np.argwhere(riskier(self.counts)).tolist(), self.coarse.tied
+        # Bins that share their points are still printed apart.
+        if self.coarse.bins.kind == "numeric" and not self.candidate.feature.has_trend and self.coarse.size < len(tied):
+            apart = np.zeros(len(tied), bool)
+            apart[self.coarse.bins.ordinary] = True
+            pairs += tied[np.argwhere(riskier(self._by_bin) & apart & apart[:, None])].tolist()
+        return pairs
+
+    @cached_property
+    def _by_bin(self) -> Floats:
+        return woe.merge(self.candidate.counts, self.coarse.into, self.coarse.bins.size)
+
     def orderings(self, risk: Floats) -> list[tuple[int, int]]:
-        """Pairs of levels of which the first may not be the safer. `risk` gives the trend, and the best level."""
+        """Pairs of levels of which the first may not be the safer. `risk` gives the trend, and the best level.
+
+        Neighbours of equal risk are held equal, or a rounding error would choose which way they may part.
+        """
         ordinary, tied = np.flatnonzero(self.ordinary), self.coarse.tied
-        pairs: list[Any] = np.argwhere(riskier(self.counts)).tolist()
+        pairs: list[Any] = list(self._shown_by_counts)
         if self.coarse.bins.kind == "numeric":
-            if not self.candidate.feature.has_trend:  # bins that share their points are still printed apart
-                printed = woe.merge(self.candidate.counts, self.coarse.into, self.coarse.bins.size)
-                apart = np.isin(np.arange(len(tied)), np.arange(len(tied))[self.coarse.bins.ordinary])
-                pairs += tied[np.argwhere(riskier(printed) & apart & apart[:, None])].tolist()
             in_order = [level for level in dict.fromkeys(tied[self.coarse.bins.ordinary]) if self.ordinary[level]]
-            pairs += [sorted(pair, key=lambda level: -risk[level]) for pair in pairwise(in_order)]
+            neighbours = [*pairwise(in_order), *pairwise(reversed(in_order))]
+            pairs += [[first, second] for first, second in neighbours if risk[first] > risk[second] - TINY]
         if self.candidate.is_age:
             young, old = age_groups(self.coarse.bins)
             pairs += [[tied[younger], tied[older]] for younger in young for older in old]
-        pairs += [[level, ordinary[risk[ordinary].argmin()]] for level in np.flatnonzero(self.capped)]
+        if self.capped.any():
+            best = ordinary[np.argmax(risk[ordinary] < risk[ordinary].min() + TINY)]
+            pairs += [[level, best] for level in np.flatnonzero(self.capped)]
         return sorted({(int(a), int(b)) for a, b in pairs if a != b and self.estimated[a] and self.estimated[b]})
 
     def with_neutral(self, risk: Floats, neutral: float) -> Floats:
@@ -75,7 +94,7 @@ class Levels:
 
     def defensible(self, risk: Floats) -> bool:
         """Whether the points move at all, and on the whole with the characteristic's own bad rates."""
-        rows, levels = woe.merge(self.candidate.counts, self.coarse.into, self.coarse.bins.size), self.coarse.tied
+        rows, levels = self._by_bin, self.coarse.tied
         shown = self.estimated[levels] & rows.any(axis=1)
         risk = risk[levels][shown]
         if not shown.any() or np.ptp(risk) < TINY:

@@ -7,7 +7,6 @@ measured by the information matrix, so each feature makes up for what the others
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
 
 from scorecard.binning.optimal import BinLimits, approximate
 from scorecard.binning.partition import Partition
@@ -19,9 +18,12 @@ from scorecard.fitting.levels import Levels
 from scorecard.fitting.order import TINY, unsupported_step
 from scorecard.options import Trend
 from scorecard.regression.projection import project
+from scorecard.regression.solver import block_diagonal
 
 # Information added to every fine bin. It holds features that overlap near their own smooth shapes.
 _RIDGE = 1.0
+# Neighbours that a constraint has made equal keep the order that they started with.
+_TIE_BREAK = 1e-5
 
 
 @dataclass(frozen=True)
@@ -79,7 +81,8 @@ def constrain(levels: list[Levels], start: Floats, smooth: Floats, information: 
     blocks, fitted = blocks_of([each.candidate.bins.size for each in levels]), start
     flat = [False] * len(levels)
     while True:
-        fitted = _closest(levels, [fitted[block] for block in blocks], flat, smooth, metric)
+        shape = fitted + _TIE_BREAK * start
+        fitted = _closest(levels, [shape[block] for block in blocks], flat, smooth, metric)
         merged = [merge_closest(each.candidate, each.coarse, fitted[b]) for each, b in zip(levels, blocks, strict=True)]
         if any(merged):
             levels = [Levels.of(old.candidate, new) if new else old for old, new in zip(levels, merged, strict=True)]
@@ -106,10 +109,10 @@ def _closest(levels: list[Levels], now: list[Floats], flat: list[bool], smooth: 
         pairs = np.array(each.orderings(_by_level(each, risk)), int).reshape(-1, 2)
         maps.append(free[each.coarse.levels])
         constraints.append(free[pairs[:, 0]] - free[pairs[:, 1]])
-    design = linalg.block_diag(*maps)
+    design = block_diagonal(maps)
     weighted = design.T @ metric
     reduced = weighted @ design
-    return design @ project(np.linalg.solve(reduced, weighted @ smooth), reduced, linalg.block_diag(*constraints))
+    return design @ project(np.linalg.solve(reduced, weighted @ smooth), reduced, block_diagonal(constraints))
 
 
 def _by_level(levels: Levels, risk: Floats) -> Floats:
