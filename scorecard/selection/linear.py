@@ -150,9 +150,7 @@ class WoeColumns:
         (beta, log_odds), weight = self.fitted(chosen), self.rows.weights()
         residual, variance = (each.astype(np.float32) for each in row_terms(log_odds, self.rows.bad, weight)[1:])
         share = (weight / weight.sum()).astype(np.float32)
-        others = [
-            features[first : first + _FEATURES_AT_ONCE] for first in range(choosable, len(features), _FEATURES_AT_ONCE)
-        ]
+        others = _in_blocks(features[choosable:], _FEATURES_AT_ONCE)
 
         def products(rows: slice) -> Floats:
             columns = self.matrix(features[:choosable], rows)
@@ -176,8 +174,7 @@ class WoeColumns:
         return [slice(first, first + _ROWS_AT_ONCE) for first in range(0, len(self.rows.bad), _ROWS_AT_ONCE)]
 
     def blocks(self, features: list[int]) -> list[list[int]]:
-        size = max(_CELLS_AT_ONCE // len(self.rows.bad), 1)
-        return [features[first : first + size] for first in range(0, len(features), size)]
+        return _in_blocks(features, max(_CELLS_AT_ONCE // len(self.rows.bad), 1))
 
     def ordered(self, chosen: list[int]) -> list[int]:
         """Every feature, with the chosen first."""
@@ -220,6 +217,10 @@ def _working_set(columns: WoeColumns, limits: Limits, chosen: list[int]) -> list
     return [features[place] for place in dict.fromkeys([*inside, *substitutes, *additions])][
         : len(chosen) + _WORKING_SET
     ]
+
+
+def _in_blocks(features: list[int], size: int) -> list[list[int]]:
+    return [features[first : first + size] for first in range(0, len(features), size)]
 
 
 def _renumbered(limits: Limits, features: list[int], correlation: Floats) -> Limits:

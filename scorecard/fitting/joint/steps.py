@@ -112,7 +112,8 @@ def _closest(levels: list[Levels], now: list[Floats], flat: list[bool], smooth: 
     design = block_diagonal(maps)
     weighted = design.T @ metric
     reduced = weighted @ design
-    return design @ project(np.linalg.solve(reduced, weighted @ smooth), reduced, block_diagonal(constraints))
+    unconstrained = np.asarray(np.linalg.solve(reduced, weighted @ smooth), float)
+    return design @ project(unconstrained, reduced, block_diagonal(constraints))
 
 
 def _by_level(levels: Levels, risk: Floats) -> Floats:
