@@ -22,9 +22,8 @@ from benchmarks.harness import SCORECARD, Cost, cost, print_table
 from benchmarks.timing import seconds
 from pipelines.applications.book import applications
 
-SIZES = (40_000, 400_000)
+SIZES = (100_000, 1_000_000)
 _ID, _DATE, _URL = "application_id", "applied_on", "BENCHMARK_DB"
-_DATABASE = {"url_env": _URL, "query": "SELECT * FROM applications"}
 _WRITERS: dict[str, Any] = {
     "sas7bdat": pyreadstat.write_sas7bdat,
     "sav": pyreadstat.write_sav,
@@ -63,6 +62,11 @@ class Book:
             getattr(self.frame, f"to_{kind}")(path, index=False)
         return path
 
+    def database(self) -> dict[str, str]:
+        """The settings that read the SQLite file. It also sets the variable that they name."""
+        os.environ[_URL] = f"sqlite:///{self.file('db')}"
+        return {"url_env": _URL, "query": "SELECT * FROM applications"}
+
     def sections(self, feature: str) -> dict[str, Any]:
         """Folds are off at both sizes, as they would be by default at the larger one only."""
         sections = {
@@ -73,7 +77,7 @@ class Book:
             return sections | {"segments": ["channel"], "benchmark": {"model": str(self.model("plain"))}}
         added: dict[str, dict[str, Any]] = {
             "plain": {},
-            "derived": {"derived": _DERIVED, "selection": {"force": ["dti", "stress"]}},
+            "derived": {"derived": _DERIVED},
             "rejects": {"rejects": {"where": "old_decision = 'reject'"}},
             "fairness": {"fairness": {"groups": {"ethnic_group": "A"}}},
         }
@@ -81,12 +85,12 @@ class Book:
 
     def run(self, feature: str, kind: str = "csv") -> Cost:
         sections, name = self.sections(feature), f"{feature}-{kind}"
-        sections["data"] |= {"database": _DATABASE} if kind == "db" else {"path": str(self.file(kind))}
-        if kind == "db":
-            os.environ[_URL] = f"sqlite:///{self.file(kind)}"
+        sections["data"] |= {"database": self.database()} if kind == "db" else {"path": str(self.file(kind))}
         config = self.folder / f"{name}.yaml"
         config.write_text(json.dumps(sections | {"target": {"column": TARGET, "bad": 1}, "output": name}))
         used = cost(SCORECARD, "run", config)
+        if feature == "derived" and not scorecard.load(self.folder / name / "latest").derived:
+            raise SystemExit("The card holds no derived feature, so its scoring times would say nothing.")
         if feature == "fairness":
             summary = json.loads((self.folder / name / "latest" / "summary.json").read_text())
             if not summary["fairness"]["ethnic_group"]["alternatives"]:
@@ -94,6 +98,7 @@ class Book:
         return used
 
     def model(self, feature: str) -> Path:
+        """The folder of this feature's run, which is made if no earlier job has made it."""
         latest = self.folder / f"{feature}-csv" / "latest"
         if not latest.exists():
             self.run(feature)
@@ -102,8 +107,7 @@ class Book:
     def apply(self, feature: str, kind: str = "csv") -> Cost:
         data: list[object] = [self.file(kind)]
         if kind == "db":
-            os.environ[_URL] = f"sqlite:///{self.file(kind)}"
-            data = [f"--set=data.database.{key}={value}" for key, value in _DATABASE.items()]
+            data = [f"--set=data.database.{key}={value}" for key, value in self.database().items()]
         return cost(SCORECARD, "apply", self.model(feature), *data, "--out", self.folder / "scores.csv")
 
     def explain(self) -> Cost:
