@@ -1,6 +1,8 @@
 """What a column's values say about its type. Evidence from batches adds up, so that row order can't matter."""
 
+import math
 from dataclasses import dataclass
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -138,12 +140,11 @@ def _may_be_packed(values: np.ndarray) -> bool:
 
 
 def _some_distinct(values: np.ndarray) -> frozenset[float | str]:
-    for some in (values[:128], values):
-        found = pc.unique(pa.array(some)).to_numpy()
-        found = found[~np.isnan(found)]
-        if len(found) > FEW_VALUES:
-            break
-    return frozenset(found[: FEW_VALUES + 1].tolist())
+    found = {value for value in values[:64].tolist() if not math.isnan(value)}
+    if len(found) <= FEW_VALUES:
+        distinct = pc.unique(pa.array(values))[: FEW_VALUES + 2].to_pylist()  # NaN may be one of them
+        found = {value for value in distinct if not math.isnan(value)}
+    return frozenset(islice(found, FEW_VALUES + 1))
 
 
 def _zero_padded(texts: pa.StringArray) -> np.ndarray:

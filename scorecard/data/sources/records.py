@@ -23,7 +23,7 @@ from scorecard.wording import counted, shown
 # A row of ours, put after each block. If it does not come back as a row, the block ended inside quotes.
 _END = "\0"
 # Arrow is quickest on pieces that stay in the processor's cache, but each piece costs something for every column.
-_STEP_BYTES = 2**19
+_STEP_BYTES, _STEP_BYTES_FOR_A_COLUMN = 2**19, 2**14
 
 
 class NotTextError(Exception):
@@ -105,7 +105,7 @@ class Parser:
     def _line_by_line(self, block: bytes) -> pa.Table | None:
         """The wanted fields, if each line is one whole row with something in them. The rest then need no look."""
         try:
-            table = self._table(block, self.wanted, max(_STEP_BYTES, len(self.wanted) * _STEP_BYTES // 256), None)
+            table = self._table(block, self.wanted, max(_STEP_BYTES, len(self.wanted) * _STEP_BYTES_FOR_A_COLUMN), None)
         except pa.ArrowInvalid:
             return None
         pieces = np.array_split(np.frombuffer(block, np.uint8), len(block) // _STEP_BYTES + 1)

@@ -115,7 +115,7 @@ class TextSource(Source):
 
     def _pieces(self, size: int) -> Iterator[bytes]:
         with gzip.open(self.path) if self._gzipped else self.path.open("rb") as file:
-            pieces = iter(partial(file.read, size), b"")
+            pieces = iter(partial(file.read, size) if self._gzipped else partial(_to_a_line_end, file, size), b"")
             if codecs.lookup(self.encoding).name in ("utf-8", "utf-8-sig"):
                 yield from pieces
             else:
@@ -133,6 +133,15 @@ class TextSource(Source):
             ) from None
         except (OSError, EOFError, zlib.error) as error:
             raise DataError(f"Can't read {self.path}: {error}. Is the file whole?") from None
+
+
+def _to_a_line_end(file: io.BufferedIOBase, size: int) -> bytes:
+    """About this many bytes. If they end with a line, they need not be copied to cut off the start of the next."""
+    start = file.tell()
+    file.seek(start + size)
+    size += len(file.readline(size))
+    file.seek(start)
+    return file.read(size)
 
 
 def _known(encoding: str) -> str:
