@@ -12,6 +12,7 @@ from scorecard.data.schema import describe_failures
 from scorecard.data.scoring_input import ScoringInput
 from scorecard.errors import ConfigError, DataError
 from scorecard.evaluation.bands import mean_pd_test
+from scorecard.evaluation.policy_review import idle_rules
 from scorecard.files import real
 from scorecard.monitoring import revising, revision_review
 from scorecard.monitoring.counting import monitor
@@ -30,14 +31,13 @@ def revise(model: Path, data: Path | None, out: Path, changes: Sequence[str]) ->
     of_reading = [each for each in changes if each.strip().partition("=")[0].split(".")[0] in Rescoring.model_fields]
     settings = revising.revision(parent, [each for each in changes if each not in of_reading])
     card, counts, lines = revising.with_rules_and_grades(parent, settings), None, []
-    new_rules, doubts = revision_review.new_rules(parent, card), []
+    new_rules = revision_review.new_rules(parent, card)
+    doubts: list[str] = []
     if data or of_reading:
         title, rows, found = _read(card, data, of_reading)
-        declined = revision_review.rows_declined(card, rows) if new_rules else {}
-        for rule in new_rules:
-            lines.append(f"policy.rules.{rule.name} declines {counted(declined[rule.name], 'row')} of {title}.")
-            if not declined[rule.name]:
-                doubts.append(f"policy.rules.{rule.name} declines no one in {title}. Check its spelling.")
+        declined = revision_review.rows_declined(card, new_rules, rows)
+        lines += [f"policy.rules.{name} declines {counted(each, 'row')} of {title}." for name, each in declined.items()]
+        doubts += map(str, idle_rules(declined))
         counts = outcomes, _ = found.row_counts.outcomes, found.row_counts.scores
         if outcomes.weight.any():
             before, bad_rate, _ = mean_pd_test(card, outcomes)

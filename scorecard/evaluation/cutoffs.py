@@ -1,6 +1,5 @@
 """What each cut-off would do, and what the card's own policy does."""
 
-from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -15,7 +14,6 @@ from scorecard.columns import Floats, Ints
 from scorecard.data.table import Chunk, Table
 from scorecard.evaluation.bands import ScoreBands
 from scorecard.evaluation.performance import decision_figures
-from scorecard.findings import Finding
 from scorecard.fitting.score_counts import ScoreCounts
 
 _ROWS = 40
@@ -81,14 +79,6 @@ def rule_table(card: Card, table: Table) -> pd.DataFrame:
     frame = pd.DataFrame(rules, columns=["rule", "declines where", "reason"])
     frame = frame.assign(share=applicants[:-1] / applicants[-1], rows=loans[:-1].sum(axis=1), bads=loans[:-1, BAD])
     return frame.assign(bad_rate=frame["bads"] / frame["rows"])
-
-
-def idle_rules(card: Card, table: Table) -> Iterator[Finding]:
-    """A rule that declines no one may be misspelt."""
-    if card.knock_outs:
-        rules = rule_table(card, table)
-        for name in rules["rule"][rules["share"] == 0]:
-            yield Finding("excludes_nothing", f"policy.rules.{name} declines no one.")
 
 
 def _count_rules(chunk: Chunk, scorer: Scorer) -> Floats:

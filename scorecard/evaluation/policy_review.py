@@ -1,6 +1,6 @@
 """What a validator would raise about the cut-off and the knock-out rules."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
@@ -8,6 +8,7 @@ import numpy as np
 from scorecard.card.characteristic import Characteristic
 from scorecard.card.policy import RULE_HOLDS, best_score
 from scorecard.data.table import Chunk
+from scorecard.evaluation.cutoffs import rule_table
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.findings import Finding
 from scorecard.fitting.order import ELDERLY
@@ -30,6 +31,20 @@ def policy_findings(run: HoldoutResult) -> Iterator[Finding]:
             elif _is_age(column, run) and run.dataset.table.total(partial(_elderly_declined, age=column, rule=item)):
                 text = f"policy.rules.{rule.name} reads {column}, and declines applicants of {ELDERLY:.0f} or more."
                 yield Finding("protected_rule", text)
+
+
+def idle_rules(declined: Mapping[str, float]) -> Iterator[Finding]:
+    """A rule that declines no one may be misspelt. `declined` has each rule's number or share of the applicants."""
+    for name, amount in declined.items():
+        if not amount:
+            yield Finding("excludes_nothing", f"policy.rules.{name} declines no one.")
+
+
+def shares_declined(run: HoldoutResult) -> dict[str, float]:
+    if not run.card.knock_outs:
+        return {}
+    rules = rule_table(run.card, run.dataset.table)
+    return dict(zip(rules["rule"], rules["share"], strict=True))
 
 
 def _is_age(column: str, run: HoldoutResult) -> bool:

@@ -15,11 +15,11 @@ from scorecard.evaluation.alternatives import Alternatives, search_alternatives
 from scorecard.evaluation.benchmark import Benchmark
 from scorecard.evaluation.candidates import CandidateEvidence, candidate_evidence
 from scorecard.evaluation.card_sizes import CardSize, card_sizes
-from scorecard.evaluation.cutoffs import idle_rules
 from scorecard.evaluation.gates import Gate, check_gates
 from scorecard.evaluation.holdout import HoldoutResult, fit_and_test
 from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance
+from scorecard.evaluation.policy_review import idle_rules, shares_declined
 from scorecard.evaluation.rejects import FactorEffect, factor_effects
 from scorecard.evaluation.resampling import Progress, Resampled, cross_validate, out_of_bag
 from scorecard.evaluation.review import review
@@ -114,7 +114,7 @@ class RunResult:
         failed = [Finding("gate_failed", str(gate)) for gate in self.gates if not gate.passed]
         found = [*failed, *self.rerun, *review(self.development, self.folds, self.refits)]
         found += segment_findings(self.development, self.segment_cards)
-        found += idle_rules(self.card, self.development.dataset.table)
+        found += idle_rules(shares_declined(self.development))
         if back_test := self.development.back_test:
             found += back_test.findings()
         return by_level(found, self.development.settings.accept)

@@ -14,12 +14,13 @@ def new_rules(parent: Card, card: Card) -> list[KnockOut]:
     return [rule for rule in card.knock_outs if rule.expression not in before]
 
 
-def rows_declined(card: Card, rows: ScoringInput) -> dict[str, int]:
-    """For each rule, the rows on which it holds."""
-    counts = {rule.name: 0 for rule in card.knock_outs}
-    for batch in rows.source.batches(card.columns):
-        for name, codes in zip(counts, card.scorer.code(batch, rows.number_format).rules, strict=True):
-            counts[name] += int((codes == RULE_HOLDS).sum())
+def rows_declined(card: Card, rules: Sequence[KnockOut], rows: ScoringInput) -> dict[str, int]:
+    """For each of these rules of the card, the rows on which it holds."""
+    counts = {rule.name: 0 for rule in rules}
+    for batch in rows.source.batches(card.columns) if rules else ():
+        for rule, codes in zip(card.knock_outs, card.scorer.code(batch, rows.number_format).rules, strict=True):
+            if rule.name in counts:
+                counts[rule.name] += int((codes == RULE_HOLDS).sum())
     return counts
 
 

@@ -29,7 +29,7 @@ def revised(folder, data, *changes):
     [
         (None, "policy.rules.r=x = 'Rent'", "policy.rules.r=x = 'rent'", "'Rent', a category that the card has not"),
         (None, "policy.rules.r=x NOT IN ('own', 'R')", "policy.rules.r=x NOT IN ('own')", "tests x for 'R'"),
-        ("new.csv", "policy.rules.r=fraud = 'y'", "policy.rules.r=fraud = 'Y'", "declines no one in new.csv"),
+        ("new.csv", "policy.rules.r=fraud = 'y'", "policy.rules.r=fraud = 'Y'", "policy.rules.r declines no one."),
         (None, "policy.cutoff=5400", "policy.cutoff=540", "approves no one"),
     ],
 )
