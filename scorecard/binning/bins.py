@@ -133,8 +133,7 @@ class Bins(Caching):
                 return self
             ordinary = [group_name(group, labels) for group in self.groups]
         else:
-            values = column[~np.isnan(column)]
-            values = values[~np.isin(values, self.special)] if self.special else values
+            values = column[~np.isin(column, self.special)] if self.special else column
             others = {value: label for value, label in labels.items() if value not in self._special_codes}
             ordinary = range_names(self.intervals, values, others)
         plain = self.plain_labels

@@ -3,12 +3,12 @@
 import json
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 
 import numpy as np
 
-from scorecard.columns import Floats
+from scorecard.columns import Floats, Mask
 from scorecard.labels import category_label, number_label
 
 Interval = tuple[float, float]
@@ -28,15 +28,20 @@ def range_name(low: float, high: float) -> str:
 
 
 def range_names(intervals: Sequence[Interval], values: Floats, labels: Mapping[str, str]) -> list[str]:
-    """As suits a column with these ordinary values: by their labels if all have one, or else as numbers."""
+    """As suits a column with these ordinary values and blanks: by their labels if all have one, or else as numbers."""
     codes = _by_number(labels)
-    if codes and np.isin(values[:_FIRST_LOOK], list(codes)).all() and np.isin(values, list(codes)).all():
+    if codes and _holds_for_all(lambda some: np.isin(some, list(codes)), values):
         inside = [[label for code, label in codes.items() if low <= code < high] for low, high in intervals]
         return [_joined(each, "; ") or range_name(*interval) for each, interval in zip(inside, intervals, strict=True)]
     cuts = np.array([high for _, high in intervals[:-1]])
-    if len(values) and all(map(_are_whole, (cuts, values[:_FIRST_LOOK], values))):
+    if _are_whole(cuts).all() and _holds_for_all(_are_whole, values) and not np.isnan(values).all():
         return [_whole_range_name(low, high, values) for low, high in intervals]
     return [range_name(*interval) for interval in intervals]
+
+
+def _holds_for_all(test: Callable[[Floats], Mask], values: Floats) -> bool:
+    """Blanks aside."""
+    return all((test(some) | np.isnan(some)).all() for some in (values[:_FIRST_LOOK], values))
 
 
 def group_name(levels: Sequence[str], labels: Mapping[str, str]) -> str:
@@ -58,17 +63,17 @@ def quoted(level: str) -> str:
 
 
 def _whole_range_name(low: float, high: float, values: Floats) -> str:
-    if low == -math.inf and high == 1 and values.min() == 0:
-        is_count = values.max() > 1
+    if low == -math.inf and high == 1 and np.nanmin(values) == 0:
+        is_count = np.nanmax(values) > 1
         return "none" if is_count else "0"
     if math.isinf(low) or math.isinf(high):
         return range_name(low, high)
     return number_label(low) if high - low == 1 else f"{number_label(low)} to {number_label(high - 1)}"
 
 
-def _are_whole(values: Floats) -> bool:
+def _are_whole(values: Floats) -> Mask:
     # From 2**53 a float can't hold the number that is one less.
-    return bool(((values == np.floor(values)) & (np.abs(values) < 2**53)).all())
+    return (values == np.floor(values)) & (np.abs(values) < 2**53)
 
 
 def _by_number(labels: Mapping[str, str]) -> dict[float, str]:

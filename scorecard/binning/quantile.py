@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
-from scorecard.columns import POWERS_OF_TEN, Floats, Ints
+from scorecard.columns import POWERS_OF_TEN, Floats, Ints, Mask
 
 # A cut may move past this share of the rows to reach a rounder number.
 _LEEWAY = 0.005
@@ -24,25 +25,33 @@ class Distribution:
     def of(cls, column: Floats, weight: Floats | None, special: tuple[float, ...] = ()) -> "Distribution":
         order = None if weight is None else np.argsort(column)
         values = np.sort(column) if order is None else column[order]
-        ordinary = ~np.isnan(values)
-        for code in special:
-            ordinary &= values != code
+        ordinary: slice | Mask = slice(values.searchsorted(np.nan))  # NaN sorts last
+        if special:
+            ordinary = ~np.isnan(values) & ~np.isin(values, special)
         values = values[ordinary]
         if not len(values):
             return cls(values, values)
-        last = np.flatnonzero(np.append(values[1:] != values[:-1], True))
+        last = np.append(np.flatnonzero(values[1:] != values[:-1]), len(values) - 1)
         running = last + 1.0 if weight is None else np.cumsum(weight[order][ordinary])[last]
         # Rounded, so that the scale of the weights can't tip a tie.
         below = np.round(running / running[-1], 10)
-        values, finite = values[last], np.isfinite(values[last])
-        if finite.sum() > 1:
+        values = values.take(last)
+        finite = slice(int(values[0] == -np.inf), len(values) - int(values[-1] == np.inf))
+        if len(values[finite]) > 1:
             return cls(values[finite], below[finite])
         # With nothing else to tell apart, an infinity stands in as a large number, so that a cut can fall before it.
         reach = 2 * np.abs(values[finite]).sum() + 1
         return cls(np.clip(values, -reach, reach), below)
 
+    @cached_property
+    def shares(self) -> Floats:
+        """Of each value."""
+        shares = self.below.copy()
+        shares[1:] -= self.below[:-1]
+        return shares
+
     def share(self, index: Ints) -> Floats:
-        return np.round(self.below[index] - np.where(index > 0, self.below[index - 1], 0), 10)
+        return self.shares[index].round(10)
 
 
 def quantile_cuts(distribution: Distribution, bins: int) -> tuple[float, ...]:
@@ -60,7 +69,7 @@ def candidate_cuts(distribution: Distribution, bins: int, tails: Sequence[float]
     low = np.searchsorted(distribution.below, tails)
     high = np.searchsorted(distribution.below, 1 - np.array(tails), side="right") - 1
     gaps = np.concatenate([_nearest_gaps(distribution, bins), low, high])
-    heavy = np.flatnonzero(np.round(np.diff(distribution.below, prepend=0), 10) >= 2 / bins)
+    heavy = np.flatnonzero(distribution.shares.round(10) >= 2 / bins)
     gaps = np.union1d(gaps, np.append(heavy - 1, heavy))
     return _cuts_at(distribution, {bins: gaps[(gaps >= 0) & (gaps < len(distribution.values) - 1)]})[bins]
 
@@ -71,9 +80,9 @@ def _nearest_gaps(distribution: Distribution, bins: int) -> Ints:
     if len(below) < bins:
         return np.arange(len(below))
     targets = np.arange(1, bins) / bins
-    upper = np.searchsorted(below, targets - 1e-11).clip(1, len(below) - 1)
-    lower_is_nearer = np.round(targets - below[upper - 1], 9) < np.round(below[upper] - targets, 9)
-    return np.unique(np.where(lower_is_nearer, upper - 1, upper))
+    upper = 1 + below[1:-1].searchsorted(targets - 1e-11)
+    lower_is_nearer = (targets - below[upper - 1]).round(9) < (below[upper] - targets).round(9)
+    return np.array(sorted(set((upper - lower_is_nearer).tolist())))
 
 
 def _cuts_at(distribution: Distribution, gaps_by_size: dict[int, Ints]) -> dict[int, tuple[float, ...]]:
@@ -91,8 +100,9 @@ def _cuts_at(distribution: Distribution, gaps_by_size: dict[int, Ints]) -> dict[
 
 
 def _one_in_each_gap(cuts: Floats, values: Floats) -> tuple[float, ...]:
-    """Two cuts in one gap would leave a bin with no rows."""
-    return tuple(cuts[np.unique(np.searchsorted(values, cuts), return_index=True)[1]].tolist())
+    """Two cuts in one gap would leave a bin with no rows, so only the lowest stays. `cuts` rise."""
+    by_gap = dict(zip(values.searchsorted(cuts[::-1]).tolist(), cuts[::-1].tolist(), strict=True))
+    return tuple(sorted(by_gap.values()))
 
 
 def short_decimals(above: Floats, up_to: Floats, near: Floats) -> Floats:

@@ -26,7 +26,7 @@ def suspected_codes(distribution: Distribution, rows: int = 0) -> list[float]:
     if len(values) < 3:
         return []
     codes = _apart(values) + [-code for code in _apart(-values[::-1])]
-    repeats = np.diff(distribution.below, prepend=0) >= max(_LEAST_SHARE, (_LEAST_ROWS - 0.5) / max(rows, 1))
+    repeats = distribution.shares >= max(_LEAST_SHARE, (_LEAST_ROWS - 0.5) / max(rows, 1))
     codes += _far(values, repeats) + [-code for code in _far(-values[::-1], repeats[::-1])]
     rest = values[~np.isin(values, codes)] if codes else values
     negative = rest[: np.searchsorted(rest, 0)]

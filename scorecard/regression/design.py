@@ -44,6 +44,8 @@ class BinnedDesign:
     engine: Engine
     chunks: list[Any]
     sizes: list[int]
+    whole: CodedChunk | None = None
+    """The rows that the chunks are views of, if there are such."""
 
     @classmethod
     def of(cls, table: Table, bins: dict[str, Bins], unit: float) -> "BinnedDesign":
@@ -70,7 +72,7 @@ class BinnedDesign:
 
     def joined(self) -> CodedChunk:
         """The chunks of a sample, end to end."""
-        return _joined(self.chunks)
+        return self.whole or _joined(self.chunks)
 
     def only(self, features: list[int]) -> "BinnedDesign":
         if features == list(range(len(self.sizes))):
@@ -128,9 +130,9 @@ def _gathered(parts: list[CodedChunk], sizes: list[int], totals: Totals) -> Binn
     """The weights add up to what the sample is worth. If they stood for all rows, noise would pass every test."""
     rows = _joined(parts)
     weight = rows.weights() * (sampled_share(totals) / _rates(totals))[rows.bad.astype(int)]
-    pieces = np.array_split(np.argsort(rows.draw), max(1, round(len(weight) / _SAMPLE_CHUNK)))
-    engine = LocalEngine()
-    return BinnedDesign(engine, engine.hold(replace(rows, weight=weight).take, pieces), sizes)
+    whole, pieces = replace(rows, weight=weight).take(np.argsort(rows.draw)), max(1, round(len(weight) / _SAMPLE_CHUNK))
+    views = (np.array_split(each, pieces, axis=-1) for each in (whole.codes, whole.bad, whole.weights(), whole.draw))
+    return BinnedDesign(LocalEngine(), list(map(CodedChunk, *views)), sizes, whole)
 
 
 def _joined(parts: list[CodedChunk]) -> CodedChunk:

@@ -56,10 +56,11 @@ def profile(name: str, sample: Chunk, settings: Settings, sizes: set[int]) -> Pr
     distribution = Distribution.of(column, sample.weight, special)
     cuts = cuts_by_size(distribution, sizes)
     grid = Bins(kind="numeric", cuts=sorted(set().union(*cuts.values())), special=special)
-    filled = len(column) - int(np.count_nonzero(np.isnan(column) | np.isin(column, special)))
+    filled = len(column) - int(np.count_nonzero(np.isnan(column)))
+    filled -= sum(int(np.count_nonzero(column == code)) for code in special)
     codes = suspected_codes(distribution, filled)
     real = ~np.isin(distribution.values, codes) if codes else slice(None)  # a slice copies nothing
-    dates = dates_in_numbers(name, distribution.values[real], np.diff(distribution.below, prepend=0)[real])
+    dates = dates_in_numbers(name, distribution.values[real], distribution.shares[real])
     identifier = "" if dates else identifying_numbers(name, distribution.values, filled)
     return Profile(grid, cuts, codes, identifier, dates, protected_by_name(name))
 

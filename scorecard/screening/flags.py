@@ -41,8 +41,11 @@ def separation(counts: Floats) -> float:
     rows, totals = counts.sum(axis=1), counts.sum(axis=0)
     rate = totals[woe.BAD] / totals.sum()
     small = rows * min(rate, 1 - rate) < 2 - 1e-9
-    pooled = np.vstack([counts[~small], counts[small].sum(axis=0)])
-    best = auc_of(ThresholdCounts.of_counts(np.nan_to_num(woe.bad_rate(pooled)), *pooled.T))
+    pooled = np.vstack([counts[~small], counts[small].sum(axis=0)]) if small.any() else counts
+    # Bins with the same bad rate give the same AUC in either order, so ties need not be gathered.
+    risk = pooled[:, woe.BAD] / np.maximum(pooled.sum(axis=1), 1e-300)
+    order = np.argsort(-risk)
+    best = auc_of(ThresholdCounts(risk[order], *pooled[order].T))
     if not counts[small].any():
         return float(best)
     good, bad, none = *counts.T, np.zeros(len(counts))

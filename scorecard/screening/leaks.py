@@ -104,7 +104,7 @@ def _running(values: Floats, weight: Floats | None) -> tuple[Floats, Floats]:
 
 def _before(sides: list[tuple[Floats, Floats]], values: Floats | float, edge: Literal["left", "right"]) -> Floats:
     """The goods and bads that lie before this edge of each value."""
-    return np.stack([running[np.searchsorted(ordered, values, edge)] for ordered, running in sides], axis=-1)
+    return np.array([running[ordered.searchsorted(values, edge)] for ordered, running in sides]).T
 
 
 def _in_values(counts: Floats, totals: Floats, values: np.ndarray) -> str:

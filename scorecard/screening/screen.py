@@ -1,7 +1,7 @@
 """WOE, IV, band and flags for every candidate."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,6 @@ from scorecard.config.features import Feature
 from scorecard.config.settings import Settings
 from scorecard.data.sample import Totals, sample, totals
 from scorecard.data.table import Chunk, Table
-from scorecard.engines.local import LocalEngine
 from scorecard.errors import ConfigError
 from scorecard.screening.counting import SENSITIVITY_BINS, Profile, count_features, profile
 from scorecard.screening.derived import with_groups_barred, with_inputs_barred
@@ -24,8 +23,6 @@ from scorecard.wording import suggestion
 
 # 50,000 rows place a quantile to within about 0.2% of the rows, which is less than a cut moves to be round.
 _SAMPLE_ROWS, _SAMPLE_CELLS, _SAMPLE_STEP = 50_000, 20_000_000, 10_000
-# Rows enough for threads to pay, since numpy holds the GIL through small arrays.
-_ROWS_FOR_THREADS = 20_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -154,9 +151,7 @@ def _sample_rows(features: int) -> int:
 def _screens(
     names: list[str], train: Table, test: Table | None, rows: Chunk, settings: Settings, sizes: set[int], known: Totals
 ) -> dict[str, FeatureScreen]:
-    engine = LocalEngine(None if len(rows) >= _ROWS_FOR_THREADS else 1)
-    profile_of = partial(profile, sample=rows, settings=settings, sizes=sizes)
-    profiles = dict(zip(names, engine.run(profile_of, names), strict=True))
+    profiles = {name: profile(name, rows, settings, sizes) for name in names}
     sides = [count_features(table, profiles) for table in (train, test) if table is not None]
 
     def screened(name: str) -> FeatureScreen:
@@ -165,7 +160,7 @@ def _screens(
         screen = replace(screen, bins=screen.bins.named_for(rows.column(name), settings.feature(name).labels))
         return flagged(screen, profiles[name], settings.feature(name), rows)
 
-    return dict(zip(names, engine.run(screened, names), strict=True))
+    return {name: screened(name) for name in names}
 
 
 def _numeric(name: str, sides: list[Any], found: Profile, settings: Settings, known: Totals) -> FeatureScreen:

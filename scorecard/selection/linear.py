@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
+import pyarrow as pa
 
 from scorecard.columns import Floats, Ints
 from scorecard.engines.local import LocalEngine, total
@@ -116,14 +117,17 @@ class WoeColumns:
         return self._standard[0]
 
     @cached_property
-    def _lookup(self) -> tuple[np.ndarray, Ints]:
+    def _lookup(self) -> tuple[pa.Array, Ints]:
         """The standardised values of all features end to end, and where each feature's start."""
-        return np.concatenate(self.standard, dtype=np.float32), np.cumsum([0, *map(len, self.standard)])
+        starts = np.cumsum([0, *map(len, self.standard)])
+        return pa.array(np.concatenate(self.standard, dtype=np.float32)), starts.astype(np.min_scalar_type(starts[-1]))
 
     def matrix(self, features: list[int], rows: slice = _ALL) -> np.ndarray:
         """A row of standardised values for each feature."""
         values, starts = self._lookup
-        return values.take(self.rows.codes[features, rows] + starts[features, None])
+        places = self.rows.codes[features, rows] + starts[features, None]
+        # Arrow takes by small integers as they are, where numpy would first widen them.
+        return values.take(places.ravel()).to_numpy().reshape(places.shape)
 
     def fitted(self, chosen: list[int]) -> tuple[Floats, Floats]:
         """The intercept and coefficients of a regression on these, and each row's log-odds."""
@@ -157,7 +161,7 @@ class WoeColumns:
             against = np.vstack([residual[rows], variance[rows], columns * variance[rows], columns * share[rows]])
             found = []
             for matrix in chain([columns], (self.matrix(block, rows) for block in others)):
-                found.append(np.column_stack([matrix @ against.T, np.square(matrix, out=matrix) @ variance[rows]]))
+                found.append(np.column_stack([matrix @ against.T, np.square(matrix) @ variance[rows]]))
             return np.vstack(found, dtype=float)
 
         found = total(LocalEngine().run(products, self._pieces))
