@@ -20,24 +20,23 @@ def with_chunks_joined(table: Table) -> Table:
         return table
     size, middles = even_rows(len(table)), np.cumsum(table.sizes) - np.array(table.sizes) / 2
     groups = groupby(zip(middles // size, table.chunks, strict=True), key=lambda pair: pair[0])
-    chunks = [_joined([chunk for _, chunk in group]) for _, group in groups]
+    categorical = [name for name, kind in table.kinds.items() if kind == "categorical"]
+    chunks = [_joined([chunk for _, chunk in group], categorical) for _, group in groups]
     return replace(table, chunks=chunks, sizes=list(map(len, chunks)))
 
 
-def _joined(parts: list[Chunk]) -> Chunk:
+def _joined(parts: list[Chunk], categorical: list[str]) -> Chunk:
     if len(parts) == 1:
         return parts[0]
-    texts: dict[str, Text] = {}
+
+    def joined(name: str) -> Column:
+        return join_columns([part.column(name) for part in parts])
 
     def read(name: str) -> Column:
-        """Numbers are joined at each call: that is quick, and a copy of them all would double the memory."""
-        if name in texts:
-            return texts[name]
-        column = join_columns([part.column(name) for part in parts])
-        if isinstance(column, Text):
-            texts[name] = column
-        return column
+        return texts[name] if name in texts else joined(name)
 
+    # Numbers are joined at each reading: that is quick, and a copy of them all would double the memory.
+    texts = {name: joined(name) for name in categorical}
     weight = None if parts[0].weight is None else np.concatenate([part.weights() for part in parts])
     return Chunk(read, np.concatenate([part.bad for part in parts]), weight)
 

@@ -124,13 +124,13 @@ def screen_table(train: Table, test: Table | None, settings: Settings, *, sensit
     """Without `sensitivity`, IV is not worked out for other numbers of bins; no decision depends on those."""
     names, found = sorted(train.kinds), totals(train)
     sizes = {settings.screening.bins, *(SENSITIVITY_BINS if sensitivity else SENSITIVITY_BINS[-1:])}
-    rows = sample(train, names, _sample_rows(len(names)))
+    rows = sample(train, names, sample_rows(len(names)))
     screens = _screens(names, train, test, rows, settings, sizes, found)
     permitted = [name for name in names if not screens[name].barred]
-    if _sample_rows(len(names)) < min(_sample_rows(len(permitted)), len(train)):
+    if sample_rows(len(names)) < min(sample_rows(len(permitted)), len(train)):
         # Columns that can't enter must not cost the others their rows. Those with settings are needed to cost them.
         needed = [name for name in names if not screens[name].barred or settings.feature(name) != Feature()]
-        rows = sample(train, needed, _sample_rows(len(permitted)))
+        rows = sample(train, needed, sample_rows(len(permitted)))
         screens |= _screens(permitted, train, test, rows, settings, sizes, found)
     if settings.derived:
         inputs = {}
@@ -142,7 +142,7 @@ def screen_table(train: Table, test: Table | None, settings: Settings, *, sensit
     return Screening({screen.name: screen for screen in ranked}, found, rows)
 
 
-def _sample_rows(features: int) -> int:
+def sample_rows(features: int) -> int:
     """Fewer for a wide table, in steps, so that a few barred columns seldom call for a second sample."""
     steps = max(round(_SAMPLE_CELLS / max(features, 1) / _SAMPLE_STEP), 1)
     return min(steps * _SAMPLE_STEP, _SAMPLE_ROWS)

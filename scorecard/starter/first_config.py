@@ -18,10 +18,10 @@ from scorecard.data.sources.base import UNNAMED, Source
 from scorecard.data.table import Chunk
 from scorecard.errors import DataError
 from scorecard.screening.counting import Profile, profile
+from scorecard.screening.screen import sample_rows
 from scorecard.starter.weights import WeightGuess, guess_weight
 from scorecard.wording import listed
 
-_SAMPLE_ROWS = 50_000
 # Past this many columns, only those that need a setting are listed.
 _LISTED_IN_FULL = 60
 _MOST_CODES = 12
@@ -64,7 +64,7 @@ class Starter:
 def starter_config(source: Source, dataset: Dataset, origin: dict[str, Any], output: str) -> Starter:
     """`origin` is the setting under `data` that names the file or query."""
     settings, names = dataset.plan.settings, list(dataset.table.kinds)
-    rows = sample(dataset.table, names, _SAMPLE_ROWS)
+    rows = sample(dataset.table, names, sample_rows(len(names)))
     profiles = {name: profile(name, rows, settings, set()) for name in names}
     data = {**origin, **settings.data.model_dump(mode="json", exclude_defaults=True)}
     lines = ["# Written by `scorecard init`. Check the guesses below, then give this file to `scorecard run`.", "data:"]

@@ -16,6 +16,7 @@ from pyarrow import csv
 from scorecard.columns import Ints
 from scorecard.data.parsing.arrow import holds_byte
 from scorecard.data.sources.grid import blank_rows
+from scorecard.engines.local import LocalEngine, cores
 from scorecard.errors import DataError
 from scorecard.limits import MAX_LINE_BYTES
 from scorecard.wording import counted, shown
@@ -24,6 +25,8 @@ from scorecard.wording import counted, shown
 _END = "\0"
 # Arrow is quickest on pieces that stay in the processor's cache, but each piece costs something for every column.
 _STEP_BYTES, _STEP_BYTES_FOR_A_COLUMN = 2**19, 2**14
+# Each holds a block in memory.
+_PARSERS = 2
 
 
 class NotTextError(Exception):
@@ -63,9 +66,11 @@ class Parser:
     def rows(self, blocks: Iterable[bytes], line: int) -> Iterator[ParsedLines]:
         """Each block is whole lines that end in LF, and the first starts at `line`."""
         unfinished = b""
-        for block in blocks:
+        # Most blocks start with a row of their own, so they can be parsed ahead, in threads.
+        engine = LocalEngine(min(cores(), _PARSERS))
+        for block, table in engine.run(lambda block: (block, self._line_by_line(block)), blocks):
             block = unfinished + block
-            rows, following, closed = self._block(block, line)
+            rows, following, closed = self._block(block, line, None if unfinished else table)
             unfinished = b"" if closed else block.split(b"\n", following - line)[-1]
             line = following
             yield rows
@@ -77,11 +82,14 @@ class Parser:
                 "Is the file cut off? If not, close the quote or remove it."
             )
 
-    def _block(self, block: bytes, line: int) -> tuple[ParsedLines, int, bool]:
-        """The finished rows, the line after them, and whether they are the whole block."""
+    def _block(self, block: bytes, line: int, table: pa.Table | None) -> tuple[ParsedLines, int, bool]:
+        """The finished rows, the line after them, and whether they are the whole block.
+
+        `table` has the rows already, if each is one line.
+        """
         if b"\0" in block:
             check_text(block, line)
-        if (table := self._line_by_line(block)) is not None:
+        if table is not None:
             return ParsedLines(table, np.arange(line, line + len(table))), line + len(table), True
         table, odd = self._parse(block, line)
         broken = [column for column in table.columns if holds_byte(column, b"\n")]

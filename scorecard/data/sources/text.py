@@ -4,6 +4,7 @@ import codecs
 import csv
 import gzip
 import io
+import math
 import zlib
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from scorecard.data.sources.base import Batch, Source, batch_rows
 from scorecard.data.sources.footer import TAIL_ROWS, TailRow, footer_length, is_stock_note, may_be_footer
@@ -28,8 +30,10 @@ from scorecard.options import ReadOptions
 from scorecard.wording import shown
 
 _HEAD_BYTES = 2**16
-# Work on a block has a fixed cost for each column, so more columns earn a larger block.
-_BYTES_FOR_A_COLUMN, _BLOCK_LIMITS = 2**18, (2**23, 2**27)
+# Work on a batch has a fixed cost for each column, so more columns earn a larger batch.
+_BYTES_FOR_A_COLUMN, _BATCH_LIMITS = 2**17, (2**23, 2**27)
+# A larger batch is parsed in several blocks, whose memory is reused. Fresh memory costs as much as parsing does.
+_MOST_BLOCK_BYTES = 2**24
 
 
 class _Line(NamedTuple):
@@ -62,14 +66,17 @@ class TextSource(Source):
     def batches(self, names: Sequence[str]) -> Iterator[Batch]:
         layout, self.empty_rows = self.layout, 0
         wanted = sorted({self.positions[name_key(name)] for name in names} | set(range(len(self.names), layout.width)))
-        most = np.clip(len(wanted) * _BYTES_FOR_A_COLUMN, *_BLOCK_LIMITS)
+        most = np.clip(len(wanted) * _BYTES_FOR_A_COLUMN, *_BATCH_LIMITS)
         size = int(min(batch_rows(len(wanted)) * self._line_bytes, most))
-        blocks = _after(self._blocks(size), layout.skipped)
+        in_a_batch = math.ceil(size / _MOST_BLOCK_BYTES)
+        blocks = _after(self._blocks(size // in_a_batch), layout.skipped)
         blocks = map(_squeezed, blocks) if layout.separator == " " else blocks
         parser = Parser(self.title, layout.separator, layout.width, wanted)
         with self._explained():
-            for table, lines in parser.rows(self._without_footer(blocks), layout.skipped + 1):
-                batch = grid_batch(self, table, lines, "line", names)
+            parsed = parser.rows(self._without_footer(blocks), layout.skipped + 1)
+            while parts := list(islice(parsed, in_a_batch)):
+                table = pa.concat_tables([part.table for part in parts], promote_options="default")
+                batch = grid_batch(self, table, np.concatenate([part.lines for part in parts]), "line", names)
                 self.empty_rows += len(table) - len(batch)
                 yield batch
 
