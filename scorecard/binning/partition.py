@@ -102,6 +102,8 @@ class Segments:
         return self._tables[directions]
 
     def _step(self, table: Floats, direction: int) -> Floats:
+        if table.max() == -np.inf:  # no partition has even this many segments
+            return table
         if direction == 0:
             return table.max(axis=0)[:, None] + self.value
         order, prefix = self._order(direction)

@@ -105,12 +105,10 @@ class _BesideTheCard:
         own, places = [term.candidate.name for term in terms], {name: place for place, name in enumerate(eligible)}
         order = choice.columns.ordered([places[name] for name in own])
         fine, screened = problem.sample.only([problem.pool.names.index(name) for name in own]), choice.columns.sample
-        chunks = [
-            replace(chunk, codes=np.vstack([chunk.codes, other.codes[order]]))
-            for chunk, other in zip(fine.chunks, screened.chunks, strict=True)
-        ]
+        rows = fine.joined()
+        rows = replace(rows, codes=np.vstack([rows.codes, *(screened.joined().codes[number] for number in order)]))
         columns = WoeColumns(
-            BinnedDesign(fine.engine, chunks, fine.sizes + [screened.sizes[number] for number in order]),
+            BinnedDesign.in_pieces(rows, fine.sizes + [screened.sizes[number] for number in order]),
             [term.risk[term.coarse.into] for term in terms] + [choice.columns.values[number] for number in order],
             np.append(np.zeros(size), choice.columns.optimism[order]),
             np.append(np.zeros(size), choice.columns.needed[order]),

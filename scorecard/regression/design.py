@@ -59,6 +59,13 @@ class BinnedDesign:
         parts = table.each(partial(_code_drawn, bins=bins, unit=totals.unit, rates=rates))
         return _gathered(list(parts), [each.size for each in bins.values()], totals)
 
+    @classmethod
+    def in_pieces(cls, whole: CodedChunk, sizes: list[int]) -> "BinnedDesign":
+        """Rows in this process, cut up for its threads."""
+        arrays, pieces = (whole.codes, whole.bad, whole.weights(), whole.draw), round(len(whole.bad) / _SAMPLE_CHUNK)
+        views = (np.array_split(each, max(pieces, 1), axis=-1) for each in arrays)
+        return cls(LocalEngine(), list(map(CodedChunk, *views)), sizes, whole)
+
     def counts(self) -> list[Floats]:
         return self._counts
 
@@ -130,9 +137,7 @@ def _gathered(parts: list[CodedChunk], sizes: list[int], totals: Totals) -> Binn
     """The weights add up to what the sample is worth. If they stood for all rows, noise would pass every test."""
     rows = _joined(parts)
     weight = rows.weights() * (sampled_share(totals) / _rates(totals))[rows.bad.astype(int)]
-    whole, pieces = replace(rows, weight=weight).take(np.argsort(rows.draw)), max(1, round(len(weight) / _SAMPLE_CHUNK))
-    views = (np.array_split(each, pieces, axis=-1) for each in (whole.codes, whole.bad, whole.weights(), whole.draw))
-    return BinnedDesign(LocalEngine(), list(map(CodedChunk, *views)), sizes, whole)
+    return BinnedDesign.in_pieces(replace(rows, weight=weight).take(np.argsort(rows.draw)), sizes)
 
 
 def _joined(parts: list[CodedChunk]) -> CodedChunk:

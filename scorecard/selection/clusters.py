@@ -35,7 +35,8 @@ def clusters(columns: WoeColumns) -> Ints:
 def _unit_rows(columns: WoeColumns, features: list[int]) -> np.ndarray:
     """Scaled so that the product of two is their correlation. A sample is in random order, so its first rows serve."""
     weight = columns.rows.weights()[:_ROWS].astype(np.float32)
-    matrix = np.array([columns.standard[n].take(columns.rows.codes[n, :_ROWS]) for n in features], np.float32)
-    matrix -= (matrix @ weight / weight.sum())[:, None]
+    matrix = columns.matrix(features, slice(_ROWS))
+    matrix = matrix - (matrix @ weight / weight.sum())[:, None]
     matrix *= np.sqrt(weight)
-    return matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-20)
+    matrix /= np.maximum(np.sqrt(np.einsum("ij,ij->i", matrix, matrix)), 1e-20)[:, None]
+    return matrix
