@@ -4,9 +4,11 @@ import errno
 import gc
 import io
 import math
+import os
 import signal
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -98,10 +100,11 @@ def run(config: Path, data: Path | None, out: Path | None, accept_changes: bool,
     from scorecard.report.plots.renderer import PlotRenderer
 
     with PlotRenderer() as renderer:
-        from scorecard.config.loading import load_config
+        with _loading():
+            from scorecard.config.loading import load_config
 
-        settings = load_config(config, changes, data, out)
-        from pipelines.run import run
+            settings = load_config(config, changes, data, out)
+            from pipelines.run import run
 
         return run(settings, renderer, accept_changes=accept_changes)
 
@@ -283,6 +286,17 @@ def compare(config: Path, data: Path | None, out: Path | None, changes: tuple[st
         run_compare(settings, settings.output if out else settings.output / "compare", renderer)
 
 
+@contextmanager
+def _loading() -> Iterator[None]:
+    """The libraries' many objects are no garbage, so they are never searched for any."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # cron's locale may not hold a column's name
@@ -291,6 +305,8 @@ def main() -> None:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     # Searching the libraries' many objects for garbage, as they load and at exit, is a tenth of a small run.
     gc.set_threshold(50_000)
+    # Fits use one BLAS thread. The others would only spin as they start, in each process.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         cli(prog_name="scorecard")
     finally:

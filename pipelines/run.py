@@ -33,6 +33,7 @@ def run(config: Config, renderer: PlotRenderer, *, accept_changes: bool) -> bool
             step,
             on_card=lambda tested: renderer.start(run_plots(tested)),
             on_evidence=lambda weighed: renderer.start(evidence_plots(weighed)),
+            fork=True,
         )
         rerun = _against_latest(result.development, config.output)
         if accept_changes:

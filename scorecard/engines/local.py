@@ -11,6 +11,8 @@ from operator import add
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
+# Past this, memory and the GIL set the pace. A worker process lowers it.
+MOST_THREADS = 8
 
 
 class Engine(Protocol):
@@ -30,8 +32,9 @@ class Engine(Protocol):
 
 
 def cores() -> int:
-    """Those that this process may use, up to the 8 past which memory and the GIL set the pace."""
-    return min(len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1, 8)
+    """Those that this process may use."""
+    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return min(allowed, MOST_THREADS)
 
 
 class LocalEngine:
@@ -40,7 +43,11 @@ class LocalEngine:
     in_memory = True
 
     def __init__(self, threads: int | None = None) -> None:
-        self.threads = threads or cores()
+        self._threads = threads
+
+    @property
+    def threads(self) -> int:
+        return self._threads or cores()
 
     def run(self, function: Callable[..., T], *items: Iterable[Any]) -> Iterator[T]:
         calls = zip(*items, strict=True)

@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 
 import numpy as np
 
 from scorecard.columns import Ints, Mask
 from scorecard.config.settings import Settings
+from scorecard.data.load import Dataset
+from scorecard.data.memory import free_bytes
 from scorecard.data.sample import random_ranks
 from scorecard.data.split import SplitKeys
 from scorecard.data.table import Table
-from scorecard.engines.local import total
+from scorecard.engines.local import cores, total
+from scorecard.engines.processes import CAN_FORK, forked_map
 from scorecard.errors import ConfigError, DataError
 from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.performance import NAMES, Performance, measure, with_rejects
@@ -21,6 +26,9 @@ from scorecard.metrics.confusion import macro_average, micro_average
 
 Progress = Callable[[str], None]
 DEFAULT_FOLDS, MAX_ROWS_FOR_FOLDS = 10, 100_000
+# Work is counted in values. A refit on hardly any rows takes as long as this many, and a second's work is worth a fork.
+_FIXED_COST, _WORTH_FORKING = 100_000, 2_500_000
+_BYTES_FOR_A_WORKER, _BYTES_FOR_A_VALUE = 400_000_000, 4
 # In `run` and `compare` alike, a fold with no card ranks at random. Leaving it out would flatter the mean.
 NO_CARD_FIGURES = {"auc": 0.5, "gini": 0.0, "ks": 0.0}
 
@@ -67,44 +75,66 @@ class Resampled:
     def chosen(self) -> dict[str, float]:
         """The share of refits that chose each feature."""
         times = Counter(name for refit in self.refits for name in refit.features)
-        return {name: count / len(self.refits) for name, count in times.most_common()}
+        return {name: number / len(self.refits) for name, number in times.most_common()}
+
+
+Resamples = tuple[Resampled | None, Resampled | None]
 
 
 def fold_count(asked: int | None, split_keys: SplitKeys) -> int:
     """No more folds than can each hold both classes."""
     if asked is None:
         asked = DEFAULT_FOLDS if len(split_keys.bad) <= MAX_ROWS_FOR_FOLDS else 0
-    count = min(asked, *split_keys.units()) if asked else 0
-    return count if count > 1 else 0
+    folds = min(asked, *split_keys.units()) if asked else 0
+    return folds if folds > 1 else 0
 
 
-def cross_validate(table: Table, split_keys: SplitKeys, settings: Settings, progress: Progress) -> Resampled | None:
-    if not (count := fold_count(settings.evaluation.folds, split_keys)):
-        return None
-    folds = split_keys.folds(count)
-    return _refit_each(table, (folds != fold for fold in range(count)), settings, progress, f"Fold {{}} of {count}")
+@contextmanager
+def resampling(dataset: Dataset, *, fork: bool) -> Iterator[Callable[[Progress], Resamples]]:
+    """Gives a function that returns the folds and the bootstrap refits.
+
+    With `fork` they may start at once, in other processes, while the caller fits the card itself.
+    """
+    keys, settings = dataset.split_keys, dataset.settings
+    folds, refits = fold_count(settings.evaluation.folds, keys), settings.evaluation.refits
+    places = keys.folds(folds) if folds else np.empty(0)
+    refit = partial(_refit_drawn, dataset.table, settings)
+    workers = _workers(dataset.table, folds + refits) if fork else 0
+    with forked_map(refit, workers, "fits the folds") if workers else nullcontext(partial(map, refit)) as refit_each:
+        by_fold = refit_each(count(1), (places != fold for fold in range(folds)))
+        by_draw = refit_each(count(1), keys.resamples(refits, settings.seed) if refits else ())
+        yield lambda progress: (
+            _gathered(by_fold, folds, "Fold", progress),
+            _gathered(by_draw, refits, "Bootstrap refit", progress),
+        )
 
 
-def out_of_bag(table: Table, split_keys: SplitKeys, settings: Settings, progress: Progress) -> Resampled | None:
-    count = settings.evaluation.refits
-    draws = split_keys.resamples(count, settings.seed)
-    return _refit_each(table, draws, settings, progress, f"Bootstrap refit {{}} of {count}") if count else None
+def _workers(table: Table, jobs: int) -> int:
+    """None for many rows, where threads keep the cores busy and each refit takes much memory, nor for a quick job."""
+    values = len(table) * len(table.kinds)
+    pays = cores() > 1 and len(table) <= MAX_ROWS_FOR_FOLDS and jobs * (values + _FIXED_COST) >= _WORTH_FORKING
+    if not (CAN_FORK and table.engine.in_memory and pays):
+        return 0
+    room = free_bytes() // (_BYTES_FOR_A_WORKER + _BYTES_FOR_A_VALUE * values) - 1  # the caller needs as much again
+    return max(min(cores(), jobs, room), 0)
 
 
-def _refit_each(
-    table: Table, draws: Iterator[Mask | Ints], settings: Settings, progress: Progress, step: str
-) -> Resampled:
-    refits = []
-    for number, times in enumerate(draws, 1):
-        progress(step.format(number))
-        train, test = table.take(times), table.take(times == 0)
-        if rejects := table.rejects:
-            # Each side gets the same share of the rejects as it has of the loans.
-            ranks = random_ranks(rejects, salt=number)
-            train = replace(train, rejects=rejects.take(ranks < len(train) / len(table)))
-            test = replace(test, rejects=rejects.take(ranks >= 1 - len(test) / len(table)))
-        refits.append(_refit(train, test, settings))
-    return Resampled(refits)
+def _gathered(refits: Iterator[Refit], number: int, noun: str, progress: Progress) -> Resampled | None:
+    found = []
+    for place in range(1, number + 1):
+        progress(f"{noun} {place} of {number}")
+        found.append(next(refits))
+    return Resampled(found) if found else None
+
+
+def _refit_drawn(table: Table, settings: Settings, number: int, times: Mask | Ints) -> Refit:
+    train, test = table.take(times), table.take(times == 0)
+    if rejects := table.rejects:
+        # Each side gets the same share of the rejects as it has of the loans.
+        ranks = random_ranks(rejects, salt=number)
+        train = replace(train, rejects=rejects.take(ranks < len(train) / len(table)))
+        test = replace(test, rejects=rejects.take(ranks >= 1 - len(test) / len(table)))
+    return _refit(train, test, settings)
 
 
 def _refit(train: Table, test: Table, settings: Settings) -> Refit:

@@ -21,7 +21,7 @@ from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance
 from scorecard.evaluation.policy_review import idle_rules, shares_declined
 from scorecard.evaluation.rejects import FactorEffect, factor_effects
-from scorecard.evaluation.resampling import Progress, Resampled, cross_validate, out_of_bag
+from scorecard.evaluation.resampling import Progress, Resampled, resampling
 from scorecard.evaluation.review import review
 from scorecard.evaluation.segment_cards import SegmentCard, segment_cards, segment_findings
 from scorecard.findings import Finding, by_level
@@ -184,29 +184,32 @@ def develop_dataset(
     progress: Progress = lambda step: None,
     on_card: Callable[[HoldoutResult], None] = lambda development: None,
     on_evidence: Callable[[RunResult], None] = lambda result: None,
+    *,
+    fork: bool = False,
 ) -> RunResult:
-    """The callbacks let plots be drawn while the folds are fitted.
+    """The callbacks let plots be drawn while the folds are fitted. With `fork`, other processes may fit those.
 
     `on_card` is called once the card is tested, and `on_evidence` with a result that lacks only folds and refits.
     """
-    development = fit_and_test(dataset, progress)
-    on_card(development)
-    resampling = (dataset.table, dataset.split_keys, development.settings, progress)
-    overrides = override_costs(development, progress)
-    progress("Weighing the candidates")
-    evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
-    result = RunResult(
-        development,
-        None,
-        None,
-        overrides,
-        *evidence,
-        data,
-        segment_cards=segment_cards(development, progress),
-        alternatives=search_alternatives(development, progress),
-    )
-    on_evidence(result)
-    return replace(result, folds=cross_validate(*resampling), refits=out_of_bag(*resampling))
+    with resampling(dataset, fork=fork) as resampled:
+        development = fit_and_test(dataset, progress)
+        on_card(development)
+        overrides = override_costs(development, progress)
+        progress("Weighing the candidates")
+        evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
+        result = RunResult(
+            development,
+            None,
+            None,
+            overrides,
+            *evidence,
+            data,
+            segment_cards=segment_cards(development, progress),
+            alternatives=search_alternatives(development, progress),
+        )
+        on_evidence(result)
+        folds, refits = resampled(progress)
+    return replace(result, folds=folds, refits=refits)
 
 
 def _figures(performance: Performance) -> dict[str, Any]:

@@ -1,3 +1,7 @@
+import multiprocessing
+import os
+import signal
+
 import numpy as np
 import pytest
 from pytest import approx
@@ -7,8 +11,9 @@ from scorecard.config.settings import Settings
 from scorecard.data.load import load_dataset
 from scorecard.data.sources.frame import FrameSource
 from scorecard.engines.local import LocalEngine
+from scorecard.engines.processes import CAN_FORK
 from scorecard.evaluation.holdout import fit_and_test
-from scorecard.evaluation.resampling import cross_validate, fold_count, out_of_bag
+from scorecard.evaluation.resampling import fold_count, resampling
 from scorecard.evaluation.review import review
 from tests.books import loans, three_values
 
@@ -53,13 +58,52 @@ def test_folds_are_stratified_and_off_above_100000_rows():
     assert (fold_count(None, split_keys), fold_count(None, large), fold_count(3, large)) == (10, 0, 3)
 
 
+def resampled(dataset, fork=False):
+    with resampling(dataset, fork=fork) as gather:
+        return gather(quiet)
+
+
+@pytest.fixture
+def forking(monkeypatch):
+    """Makes a small table worth two other processes, on any number of cores."""
+    if not CAN_FORK:
+        pytest.skip("only Linux forks")
+    monkeypatch.setattr("scorecard.evaluation.resampling._WORTH_FORKING", 0)
+    monkeypatch.setattr("scorecard.evaluation.resampling.cores", lambda: 2)
+
+
+def test_other_processes_give_the_same_refits(forking):
+    dataset, others = load(loans(), evaluation={"folds": 3, "refits": 2}), set(multiprocessing.active_children())
+    with resampling(dataset, fork=True) as gather:
+        assert len(set(multiprocessing.active_children()) - others) == 2
+        forked = gather(quiet)
+    assert set(multiprocessing.active_children()) == others
+    for here, there in zip(resampled(dataset), forked, strict=True):
+        assert [each.performance.figures for each in there.refits] == [each.performance.figures for each in here.refits]
+        assert there.chosen == here.chosen
+
+
+def test_a_killed_process_is_a_message(forking, monkeypatch):
+    monkeypatch.setattr("scorecard.evaluation.resampling.fit_card", lambda *_: os.kill(os.getpid(), signal.SIGKILL))
+    with pytest.raises(scorecard.ScorecardError, match="fits the folds died"):
+        resampled(load(loans()), fork=True)
+
+
+def test_no_process_is_forked_where_memory_is_short(forking, monkeypatch):
+    monkeypatch.setattr("scorecard.evaluation.resampling.free_bytes", lambda: 500_000_000)
+    others = set(multiprocessing.active_children())
+    with resampling(load(loans(), evaluation={"folds": 2}), fork=True) as gather:
+        assert set(multiprocessing.active_children()) == others
+        assert len(gather(quiet)[0].refits) == 2
+
+
 @pytest.mark.parametrize("method", ["woe", "joint"])
 def test_a_shuffled_target_cross_validates_to_chance(german, method):
     aucs = []
     for seed in range(8):
         bad = np.random.default_rng(seed).permutation(german["Target"] - 1)
         dataset = load(german.drop(columns="Target").assign(bad=bad), model={"method": method})
-        aucs.append(cross_validate(dataset.table, dataset.split_keys, dataset.settings, quiet).mean["auc"])
+        aucs.append(resampled(dataset)[0].mean["auc"])
     assert np.mean(aucs) == approx(0.5, abs=0.035)
 
 
@@ -94,9 +138,7 @@ def test_the_interval_matches_a_bootstrap_of_rows():
 
 def test_out_of_bag_refits_agree_with_folds():
     dataset = load(loans(), evaluation={"refits": 8})
-    folds, refits = (
-        each(dataset.table, dataset.split_keys, dataset.settings, quiet) for each in (cross_validate, out_of_bag)
-    )
+    folds, refits = resampled(dataset)
     assert refits.mean["auc"] == approx(folds.mean["auc"], abs=0.025)
     assert refits.chosen["debt"] == folds.chosen["debt"] == 1
 

@@ -3,24 +3,20 @@
 import gc
 import io
 import logging
-import multiprocessing
-import os
 import re
-import signal
-import threading
 import warnings
-from collections.abc import Iterator, Mapping
-from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
-from contextlib import contextmanager
+from collections.abc import Mapping
+from concurrent.futures import Future
 from pathlib import Path
 from typing import Any, Self
 
-from scorecard.errors import OutputError
+from scorecard.engines.processes import explained, process_pool
 from scorecard.report.plots.drawing import RED, Plot
 from scorecard.report.plots.fonts import NO_FONT, families_with
 
 # With this many plots left, it pays to import matplotlib here too and share the work.
 _WORTH_AN_IMPORT = 12
+_JOB = "draws the plots"
 
 
 class PlotRenderer:
@@ -30,7 +26,7 @@ class PlotRenderer:
     """
 
     def __init__(self) -> None:
-        self.pool = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), initializer=_start)
+        self.pool = process_pool(1)
         self.pool.submit(_warm_up)
         self.pending: dict[str, tuple[Plot, Future[bytes]]] = {}
         self.notes: list[str] = []  # what the user should hear of the plots that were saved
@@ -43,7 +39,7 @@ class PlotRenderer:
 
     def start(self, plots: Mapping[str, Plot]) -> None:
         """Starts on these, by name."""
-        with _explained():
+        with explained(_JOB):
             self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
 
     def save(self, folder: Path, late: Mapping[str, Plot] | None = None) -> None:
@@ -56,22 +52,11 @@ class PlotRenderer:
         helping = sum(not png.done() for _, png in self.pending.values()) >= _WORTH_AN_IMPORT
         while self.pending:
             name, (plot, png) = self.pending.popitem()
-            with _explained():
+            with explained(_JOB):
                 content = render(plot) if helping and png.cancel() else png.result()
             (folder / "plots" / f"{name}.png").write_bytes(content)
             if NO_FONT.encode() in content:  # in its metadata
                 self.notes = [NO_FONT]
-
-
-@contextmanager
-def _explained() -> Iterator[None]:
-    try:
-        yield
-    except BrokenExecutor:
-        raise OutputError(
-            "The process that draws the plots died, most likely killed for lack of memory. Nothing was written. "
-            "Free some memory and rerun."
-        ) from None
 
 
 def save_plots(plots: Mapping[str, Plot], folder: Path) -> None:
@@ -127,19 +112,6 @@ def show(plot: Plot, ax: Any = None) -> Any:
 def _axes(figure: Any, plot: Plot) -> Any:
     (width, height), (left, bottom, right, top) = plot.size, plot.margins
     return figure.add_axes((left / width, bottom / height, 1 - (left + right) / width, 1 - (bottom + top) / height))
-
-
-def _start() -> None:
-    gc.set_threshold(50_000)
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent deals with Ctrl-C
-    threading.Thread(target=_die_with_parent, daemon=True).start()
-
-
-def _die_with_parent() -> None:
-    """A parent that is killed can't shut its pool down."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
 
 
 def _warm_up() -> None:
