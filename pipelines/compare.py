@@ -29,7 +29,7 @@ def run_compare(config: Config, output: Path, renderer: PlotRenderer) -> None:
         dataset, data = read_dataset(config, engine, step)
         # Opened first, so that a folder that can't be written is found before the fits and not after them.
         with draft_folder(output) as draft:
-            result = compare(dataset, config.compare, to_try, step)
+            result = compare(dataset, config.compare, to_try, step, fork=True)
             step("Writing the report")
             renderer.start(compare_plots(result))
             write_comparison(result, draft, renderer.save, data, config.resolved())

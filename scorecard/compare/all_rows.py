@@ -5,6 +5,7 @@ from functools import partial
 
 from scorecard.columns import Mask
 from scorecard.compare.challengers import Grids, Parameters
+from scorecard.compare.jobs import Jobs
 from scorecard.compare.sample import ComparisonSample, draw_sample
 from scorecard.compare.splits import Split, fit_split
 from scorecard.compare.testing import ModelMetrics, Predictions, judge
@@ -12,8 +13,6 @@ from scorecard.config.model_names import CARD, HISTOGRAM_BOOSTING
 from scorecard.config.sections import Compare
 from scorecard.config.settings import Settings
 from scorecard.data.load import Dataset
-from scorecard.engines.local import LocalEngine
-from scorecard.evaluation.resampling import Progress
 
 # The rows are held in this process under any engine. This is a million rows of 50 features.
 MOST_VALUES = 50_000_000
@@ -34,17 +33,14 @@ class BoostingError(Exception):
     """Why histogram boosting gave no model on some split."""
 
 
-def on_all_rows(dataset: Dataset, grids: Grids, options: Compare, progress: Progress) -> AllRows | None:
+def on_all_rows(dataset: Dataset, grids: Grids, options: Compare, jobs: Jobs) -> AllRows | None:
     """None where the data is so wide that no more than the sample would fit."""
     most_rows, settings = MOST_VALUES // len(dataset.table.kinds), dataset.settings
     if most_rows <= options.sample_rows:
         return None
     sample = draw_sample(dataset, most_rows, fewer_folds_above=0 if options.thorough else options.sample_rows)
-    splits, results = [sample.in_test, *sample.folds], []
-    progress("Boosting on all the rows")
-    for result in LocalEngine().run(partial(_fit_both, sample, settings, grids), splits):
-        results.append(result)
-        progress(f"Boosting on all the rows: split {len(results)} of {len(splits)}")
+    fit_both = partial(_fit_both, sample, settings, grids)
+    results = jobs.each("Boosting on all the rows: split", fit_both, [sample.in_test, *sample.folds])
     holdout, *folds = (predictions for predictions, _ in results)
     test_keys = sample.loans.split_keys.take(sample.in_test)
     metrics_by_model = judge(holdout, test_keys, folds, settings)

@@ -6,6 +6,7 @@ from itertools import product
 
 from scorecard.card.card import Card
 from scorecard.compare.fitting import Training
+from scorecard.compare.jobs import Jobs
 from scorecard.compare.splits import Split
 from scorecard.config.settings import Settings
 from scorecard.errors import ScorecardError
@@ -33,13 +34,17 @@ class CardTuning:
     test_auc: float
 
 
-def tune_card(split: Split, *, thorough: bool) -> CardTuning | None:
-    tried, labels = [], split.training.labels(split.validation)
-    for bins, most in _grid(split.training.settings, len(split.training.permitted), thorough):
-        if card := _card(split.inner, bins, most):
-            auc = labels.auc(split.inner.predict(card, split.validation))
-            tried.append(CardTry(bins, most, len(card.features), round(auc, 10)))
-    if not tried:
+def tune_card(split: Split, jobs: Jobs, *, thorough: bool) -> CardTuning | None:
+    labels = split.training.labels(split.validation)
+
+    def try_out(limits: tuple[int, int]) -> CardTry | None:
+        if not (card := _card(split.inner, *limits)):
+            return None
+        auc = labels.auc(split.inner.predict(card, split.validation))
+        return CardTry(*limits, len(card.features), round(auc, 10))
+
+    grid = _grid(split.training.settings, len(split.training.permitted), thorough)
+    if not (tried := list(filter(None, jobs.each("Tuning the card: try", try_out, grid)))):
         return None
     best = min(tried, key=lambda each: (-each.validation_auc, each.max_features, each.max_bins))
     refitted = split.training.predict(_card(split.training, best.max_bins, best.max_features), split.test)

@@ -80,13 +80,13 @@ _RECIPES = {
     ),
     "adaboost": _Recipe(
         lambda: AdaBoostClassifier(DecisionTreeClassifier()),
-        {"n_estimators": [50], "learning_rate": [0.5], "max_depth": [1, 2]},
-        {"n_estimators": [200], "learning_rate": [0.1, 0.5], "max_depth": [1, 2, 3]},
+        {"n_estimators": [50], "learning_rate": [0.5], "max_features": [0.3], "max_depth": [1, 2]},
+        {"n_estimators": [200], "learning_rate": [0.1, 0.5], "max_features": [None], "max_depth": [1, 2, 3]},
     ),
     "gradient_boosting": _Recipe(
         GradientBoostingClassifier,
-        {"n_estimators": [100], "max_features": [0.3], "min_samples_leaf": [20], "max_depth": [2, 5]},
-        {"n_estimators": [300], "learning_rate": [0.03, 0.1], "max_depth": [2, 4, 6]},
+        {"n_estimators": [100], "max_features": ["sqrt"], "min_samples_leaf": [20], "max_depth": [2, 5]},
+        {"n_estimators": [300], "learning_rate": [0.03, 0.1], "max_features": [0.3], "max_depth": [2, 4, 6]},
     ),
     HISTOGRAM_BOOSTING: _Recipe(
         HistGradientBoostingClassifier,

@@ -1,10 +1,10 @@
 """The whole comparison, step by step."""
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from operator import call
 
 from threadpoolctl import threadpool_limits
 
@@ -15,6 +15,7 @@ from scorecard.compare.card_tuning import CardTuning, tune_card
 from scorecard.compare.challengers import Grids, out_of_bag
 from scorecard.compare.combine import RULES, Panel, vote_weights
 from scorecard.compare.importances import FeatureImportances, Redundancy, feature_importances, redundancy
+from scorecard.compare.jobs import Jobs
 from scorecard.compare.sample import ComparisonSample, draw_sample
 from scorecard.compare.splits import ModelResult, Split, SplitResult, fit_split
 from scorecard.compare.testing import ModelMetrics, Predictions, judge
@@ -22,17 +23,14 @@ from scorecard.config.model_names import CARD, CARDS, HISTOGRAM_BOOSTING
 from scorecard.config.sections import Compare
 from scorecard.data.load import Dataset
 from scorecard.data.train_test import TEST, TRAIN, draw_samples
-from scorecard.engines.local import LocalEngine, total
+from scorecard.engines.local import total
+from scorecard.engines.processes import CAN_FORK
 from scorecard.evaluation.counts import count_table
 from scorecard.evaluation.performance import measure
 from scorecard.evaluation.resampling import NO_CARD_FIGURES, Progress
 from scorecard.findings import Finding
 from scorecard.fitting.build import fit_card
 from scorecard.wording import counted
-
-T = TypeVar("T")
-# Under this, growing a tree is mostly Python, and threads only queue for the GIL.
-_ROWS_FOR_THREADS = 2_000
 
 
 @dataclass(frozen=True)
@@ -72,33 +70,25 @@ class Comparison:
     findings: list[Finding]
 
 
-def compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress) -> Comparison:
+def compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress, *, fork: bool = False) -> Comparison:
+    """With `fork`, other processes may fit the models."""
     # One BLAS thread keeps last digits the same on any machine. The warnings are about single fits, of hundreds.
     with threadpool_limits(1), warnings.catch_warnings():
         warnings.filterwarnings("ignore", module=r"sklearn\.")
-        return _compare(dataset, options, grids, progress)
+        return _compare(dataset, options, grids, progress, fork)
 
 
-def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress) -> Comparison:
+def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progress, fork: bool) -> Comparison:
     sample = draw_sample(dataset, options.sample_rows, fewer_folds_above=0 if options.thorough else options.sample_rows)
     settings = dataset.settings
     effort = _THOROUGH if options.thorough else _QUICK
     split = Split(sample.loans, sample.in_test, settings)
-    engine = LocalEngine(None if len(sample.loans) >= _ROWS_FOR_THREADS else 1)
-
-    def each(step: str, work: Callable[[Any], T], items: Sequence[Any]) -> list[T]:
-        results = []
-        for number, result in enumerate(engine.run(work, items), 1):
-            progress(f"{step} {number} of {len(items)}")
-            results.append(result)
-        return results
+    jobs = Jobs(progress, fork and CAN_FORK and dataset.table.engine.in_memory, len(sample.loans))
 
     def fitted(fold: Mask | None) -> SplitResult:
-        if fold is None:
-            return fit_split(split, grids, progress, final=True)
-        return fit_split(Split(sample.loans, fold, settings), grids)
+        return fit_split(split if fold is None else Split(sample.loans, fold, settings), grids, final=fold is None)
 
-    main, *folds = each("Fitted split", fitted, [None, *sample.folds])
+    main, *folds = jobs.each("Fitting split", fitted, [None, *sample.folds])
     failures = {name: why for result in [*reversed(folds), main] for name, why in result.failures.items()}
     model_results = {name: result for name, result in main.model_results.items() if name not in failures}
     rules = [name for name in RULES if name in options.models]
@@ -108,22 +98,24 @@ def _compare(dataset: Dataset, options: Compare, grids: Grids, progress: Progres
     all_rows = None
     if sample.sampled and HISTOGRAM_BOOSTING in model_results:
         try:
-            all_rows = on_all_rows(dataset, grids, options, progress)
+            all_rows = on_all_rows(dataset, grids, options, jobs)
         except BoostingError as error:
             failures[f"{HISTOGRAM_BOOSTING} on all rows"] = str(error)
 
-    progress("Testing the differences")
-    holdout, *scored = (_scored(result, list(model_results), rules) for result in [main, *folds])
-    metrics_by_model = judge(holdout, split.test.split_keys, scored, settings)
-    progress("Tuning the card")
-    card_tuning = tune_card(split, thorough=options.thorough)
-    progress("Weighing the features")
-    importances = feature_importances(split, model_results, effort.shuffles)
-
-    training, refit = split.training, partial(refits.refit, split, model_results)
-    curve = each("Learning curve", partial(refit, curve=True), [*refits.smaller_sets(training, effort.shares), None])
-    draws = training.loans.split_keys.resamples(effort.refits, settings.seed)
-    drawn = each("Bootstrap refit", partial(refit, curve=False), list(draws))
+    training = split.training
+    draws = list(training.loans.split_keys.resamples(effort.refits, settings.seed))
+    sizes = [*refits.smaller_sets(training, effort.shares), None]
+    work = [partial(refits.refit, split, model_results, times, curve=False) for times in draws]
+    work += [partial(refits.refit, split, model_results, times, curve=True) for times in sizes]
+    with jobs.started("Refit", call, work) as results:
+        progress("Testing the differences")
+        holdout, *scored = (_scored(result, list(model_results), rules) for result in [main, *folds])
+        metrics_by_model = judge(holdout, split.test.split_keys, scored, settings)
+        progress("Weighing the features")
+        importances = feature_importances(split, model_results, effort.shuffles)
+        refitted = results()
+    drawn, curve = refitted[: len(draws)], refitted[len(draws) :]
+    card_tuning = tune_card(split, jobs, thorough=options.thorough)
     bad = training.loans.bad
     weights = vote_weights(main.validation, [result.validation for result in model_results.values()])
     return Comparison(

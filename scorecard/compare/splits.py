@@ -10,7 +10,6 @@ from scorecard.compare.sample import VALIDATION_SALT, Loans
 from scorecard.config.model_names import CARD
 from scorecard.config.settings import Settings
 from scorecard.errors import DataError
-from scorecard.evaluation.holdout import Progress
 
 VALIDATION_SHARE = 0.25
 
@@ -52,12 +51,9 @@ class SplitResult:
     failures: dict[str, str] = field(default_factory=dict)
 
 
-def fit_split(
-    split: Split, grids: Grids, progress: Progress = lambda step: None, *, final: bool = False
-) -> SplitResult:
+def fit_split(split: Split, grids: Grids, *, final: bool = False) -> SplitResult:
     result = SplitResult(split.training.labels(split.validation), split.training.labels(split.test))
     for name, grid in grids.items():
-        progress(f"Fitting {name}")
         try:
             result.model_results[name] = _tune_and_fit(split, name, grid, result.validation, final)
         except Exception as error:  # whatever a challenger raises, the others go on

@@ -6,6 +6,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
+from typing import TypeVar
 
 import numpy as np
 
@@ -24,6 +25,7 @@ from scorecard.evaluation.performance import NAMES, Performance, measure, with_r
 from scorecard.fitting.build import fit_card
 from scorecard.metrics.confusion import macro_average, micro_average
 
+T = TypeVar("T")
 Progress = Callable[[str], None]
 DEFAULT_FOLDS, MAX_ROWS_FOR_FOLDS = 10, 100_000
 # Work is counted in values. A refit on hardly any rows takes as long as this many, and a second's work is worth a fork.
@@ -104,8 +106,8 @@ def resampling(dataset: Dataset, *, fork: bool) -> Iterator[Callable[[Progress],
         by_fold = refit_each(count(1), (places != fold for fold in range(folds)))
         by_draw = refit_each(count(1), keys.resamples(refits, settings.seed) if refits else ())
         yield lambda progress: (
-            _gathered(by_fold, folds, "Fold", progress),
-            _gathered(by_draw, refits, "Bootstrap refit", progress),
+            Resampled(gather(by_fold, folds, "Fold", progress)) if folds else None,
+            Resampled(gather(by_draw, refits, "Bootstrap refit", progress)) if refits else None,
         )
 
 
@@ -119,12 +121,13 @@ def _workers(table: Table, jobs: int) -> int:
     return max(min(cores(), jobs, room), 0)
 
 
-def _gathered(refits: Iterator[Refit], number: int, noun: str, progress: Progress) -> Resampled | None:
+def gather(results: Iterator[T], size: int, step: str, progress: Progress) -> list[T]:
+    """Says which result is being waited for."""
     found = []
-    for place in range(1, number + 1):
-        progress(f"{noun} {place} of {number}")
-        found.append(next(refits))
-    return Resampled(found) if found else None
+    for number in range(1, size + 1):
+        progress(f"{step} {number} of {size}")
+        found.append(next(results))
+    return found
 
 
 def _refit_drawn(table: Table, settings: Settings, number: int, times: Mask | Ints) -> Refit:
