@@ -70,13 +70,13 @@ _RECIPES = {
     ),
     "bagging": _Recipe(
         lambda: BaggingClassifier(DecisionTreeClassifier()),
-        {"n_estimators": [30], "max_samples": [0.3], "min_samples_leaf": [2, 10]},
-        {"n_estimators": [150], "max_samples": [1.0], "min_samples_leaf": [1, 3, 10, 30]},
+        {"n_estimators": [30], "max_samples": [0.3], "max_features": [0.5], "min_samples_leaf": [2, 10]},
+        {"n_estimators": [150], "max_samples": [1.0], "max_features": [1.0], "min_samples_leaf": [1, 3, 10, 30]},
     ),
     "random_forest": _Recipe(
         RandomForestClassifier,
-        {"n_estimators": [80], "min_samples_leaf": [1, 8]},
-        {"n_estimators": [300], "min_samples_leaf": [1, 3, 10], "max_features": ["sqrt", 0.3]},
+        {"n_estimators": [80], "max_samples": [0.5], "min_samples_leaf": [1, 8]},
+        {"n_estimators": [300], "max_samples": [None], "min_samples_leaf": [1, 3, 10], "max_features": ["sqrt", 0.3]},
     ),
     "adaboost": _Recipe(
         lambda: AdaBoostClassifier(DecisionTreeClassifier()),
