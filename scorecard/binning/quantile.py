@@ -82,7 +82,7 @@ def _nearest_gaps(distribution: Distribution, bins: int) -> Ints:
     targets = np.arange(1, bins) / bins
     upper = 1 + below[1:-1].searchsorted(targets - 1e-11)
     lower_is_nearer = (targets - below[upper - 1]).round(9) < (below[upper] - targets).round(9)
-    return np.array(sorted(set((upper - lower_is_nearer).tolist())))
+    return np.array(sorted(set((upper - lower_is_nearer).tolist())), int)
 
 
 def _cuts_at(distribution: Distribution, gaps_by_size: dict[int, Ints]) -> dict[int, tuple[float, ...]]:

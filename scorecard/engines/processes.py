@@ -29,7 +29,13 @@ def process_pool(workers: int, inherited: Any = None) -> ProcessPoolExecutor:
 
 @contextmanager
 def forked_map(function: Callable[..., T], workers: int, job: str) -> Iterator[Callable[..., Iterator[T]]]:
-    """A `map` of this function whose calls start at once. The function need not pickle, so it can hold a table."""
+    """A `map` of this function whose calls start at once. The function need not pickle, so it can hold a table.
+
+    With no workers it is the built-in `map`, whose calls wait until their results are asked for.
+    """
+    if not workers:
+        yield partial(map, function)
+        return
     pool = process_pool(workers, function)
     try:
         with explained(job):

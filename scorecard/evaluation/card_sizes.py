@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from scorecard.columns import Floats, Mask
 from scorecard.config.settings import Settings
+from scorecard.data.load import Dataset
 from scorecard.data.sample import in_memory, sample
 from scorecard.data.split import SplitKeys
-from scorecard.data.table import Chunk, Table
+from scorecard.data.table import Table
 from scorecard.errors import ScorecardError
 from scorecard.evaluation.holdout import HoldoutResult
 from scorecard.fitting.choice import Choice, choose, one_thread
@@ -37,20 +39,42 @@ class CardSize:
     """Whether the best size's Gini is not significantly higher, and no size with as high a Gini fails that test."""
 
 
-def card_sizes(run: HoldoutResult) -> list[CardSize]:
-    """The features are those found on all training rows. Each fold repeats screening and the search on its own."""
+class Judged(NamedTuple):
+    """One fold's held-out rows, and their risk under the best card of each size that its other rows gave."""
+
+    bad: Mask
+    weight: Floats | None
+    risks: dict[int, Floats]
+
+    def risk(self, size: int) -> Floats:
+        return self.risks[min(self.risks, key=lambda found: abs(found - size))]
+
+
+def judged_folds(dataset: Dataset, training: Mask, permitted: list[str]) -> list[Judged]:
+    """Each fold of the training rows repeats screening and the search on its own."""
+    with one_thread():
+        splits = _splits(dataset, training.copy(), permitted)
+        return [fold for train, held_out in splits if (fold := _judged(train, held_out, dataset.settings))]
+
+
+def values_judged(dataset: Dataset) -> int:
+    """At most how many values `judged_folds` works on."""
+    return min(len(dataset.table), _MOST_ROWS) * len(dataset.table.kinds)
+
+
+def card_sizes(run: HoldoutResult, folds: list[Judged]) -> list[CardSize]:
+    """The features are those found on all training rows, and the figures are those of the folds."""
     with one_thread():
         choice = run.fit_result.choice
         names, sets = choice.method.problem.pool.names, _best_sets(choice)
-        folds = [fold for parts in _splits(run) if (fold := _judged(*parts, list(sets), run.settings))]
     features = {size: [names[number] for number in chosen] for size, chosen in sets.items()}
     features[len(run.card.features)] = run.card.features
     if not folds:
         return [CardSize(size, features[size]) for size in sets]
-    ginis = {size: np.mean([gini(rows.bad, risks[size], rows.weight) for rows, risks in folds]) for size in sets}
+    ginis = {size: np.mean([gini(fold.bad, fold.risk(size), fold.weight) for fold in folds]) for size in sets}
     best, worse = max(ginis, key=lambda size: round(ginis[size], 9)), [-np.inf]
     for size in sets:
-        gaps = [delong(rows.bad, risks[best], risks[size], rows.weight) for rows, risks in folds]
+        gaps = [delong(fold.bad, fold.risk(best), fold.risk(size), fold.weight) for fold in folds]
         reach = np.linalg.norm([gap.high - gap.difference for gap in gaps])
         if sum(gap.difference for gap in gaps) > _WITHIN_CHANCE * reach:
             worse.append(float(ginis[size]))
@@ -62,14 +86,14 @@ def _best_sets(choice: Choice) -> dict[int, list[int]]:
     return by_size(choice.method.evidence, choice.limits, choice.chosen)
 
 
-def _splits(run: HoldoutResult) -> Iterator[tuple[Table, Table]]:
-    used, keys = ~run.in_test, run.dataset.split_keys
+def _splits(dataset: Dataset, used: Mask, permitted: list[str]) -> Iterator[tuple[Table, Table]]:
+    keys = dataset.split_keys
     if used.sum() > _MOST_ROWS:
         used[used] = _sampled(keys.take(used))
-    keys, date = keys.take(used), run.settings.data.date
+    keys, date = keys.take(used), dataset.settings.data.date
     if min(keys.units()) < _FOLDS * _FEWEST_IN_A_FOLD:
         return
-    table = in_memory(run.dataset.table.take(used), run.screening.permitted, [date] if date else [])
+    table = in_memory(dataset.table.take(used), permitted, [date] if date else [])
     folds = keys.folds(_FOLDS)
     for fold in range(_FOLDS if len(table) <= _ROWS_FOR_ALL_FOLDS else 1):
         yield table.take(folds != fold), table.take(folds == fold)
@@ -82,10 +106,8 @@ def _sampled(keys: SplitKeys) -> Mask:
     return np.where(keys.bad, *(keys.holdout(share, _SAMPLE_SALT) for share in shares))
 
 
-def _judged(
-    train: Table, held_out: Table, sizes: list[int], settings: Settings
-) -> tuple[Chunk, dict[int, Floats]] | None:
-    """The held-out rows, and their risk under a card of each size. None if these rows give no card."""
+def _judged(train: Table, held_out: Table, settings: Settings) -> Judged | None:
+    """None if these rows give no card."""
     with suppress(ScorecardError):
         choice = choose(train, screen_table(train, None, settings, sensitivity=False), settings)
         sets, candidates = list(_best_sets(choice).values())[::-1], choice.method.problem.candidates
@@ -96,5 +118,5 @@ def _judged(
             for chosen, sketch in zip(sets, choice.method.sketches(sets), strict=True)
         }
         if 0 < rows.bad.sum() < len(rows):
-            return rows, {size: risks[min(risks, key=lambda found: abs(found - size))] for size in sizes}
+            return Judged(rows.bad, rows.weight, risks)
     return None

@@ -104,12 +104,23 @@ class HoldoutResult:
 
 
 def fit_and_test(dataset: Dataset, progress: Progress, *, sensitivity: bool = True) -> HoldoutResult:
-    settings, samples = dataset.settings, draw_samples(dataset)
+    return fit_screened(dataset, *split_and_screen(dataset, progress, sensitivity=sensitivity), progress)
+
+
+def split_and_screen(
+    dataset: Dataset, progress: Progress, *, sensitivity: bool = True
+) -> tuple[dict[str, Sample], Screening]:
+    samples = draw_samples(dataset)
     tables = {name: sample.table for name, sample in samples.items()}
     progress(f"Screening {len(dataset.table.kinds):,} features")
-    screening = screen_table(tables[TRAIN], tables.get(TEST), settings, sensitivity=sensitivity)
+    return samples, screen_table(tables[TRAIN], tables.get(TEST), dataset.settings, sensitivity=sensitivity)
+
+
+def fit_screened(
+    dataset: Dataset, samples: dict[str, Sample], screening: Screening, progress: Progress
+) -> HoldoutResult:
     progress("Fitting the card")
-    fit_result = build_card(tables[TRAIN], screening, settings)
+    fit_result = build_card(samples[TRAIN].table, screening, dataset.settings)
     progress("Evaluating the card")
     return evaluated(dataset, samples, screening, fit_result)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import count
@@ -102,7 +102,7 @@ def resampling(dataset: Dataset, *, fork: bool) -> Iterator[Callable[[Progress],
     places = keys.folds(folds) if folds else np.empty(0)
     refit = partial(_refit_drawn, dataset.table, settings)
     workers = _workers(dataset.table, folds + refits) if fork else 0
-    with forked_map(refit, workers, "fits the folds") if workers else nullcontext(partial(map, refit)) as refit_each:
+    with forked_map(refit, workers, "fits the folds") as refit_each:
         by_fold = refit_each(count(1), (places != fold for fold in range(folds)))
         by_draw = refit_each(count(1), keys.resamples(refits, settings.seed) if refits else ())
         yield lambda progress: (
@@ -114,11 +114,15 @@ def resampling(dataset: Dataset, *, fork: bool) -> Iterator[Callable[[Progress],
 def _workers(table: Table, jobs: int) -> int:
     """None for many rows, where threads keep the cores busy and each refit takes much memory, nor for a quick job."""
     values = len(table) * len(table.kinds)
-    pays = cores() > 1 and len(table) <= MAX_ROWS_FOR_FOLDS and jobs * (values + _FIXED_COST) >= _WORTH_FORKING
-    if not (CAN_FORK and table.engine.in_memory and pays):
+    pays = len(table) <= MAX_ROWS_FOR_FOLDS and jobs * (values + _FIXED_COST) >= _WORTH_FORKING
+    return min(cores(), jobs, room_to_fork(table, values)) if pays else 0
+
+
+def room_to_fork(table: Table, values: int) -> int:
+    """For how many other processes, where each fits a card to so many of the table's values."""
+    if not (CAN_FORK and table.engine.in_memory and cores() > 1):
         return 0
-    room = free_bytes() // (_BYTES_FOR_A_WORKER + _BYTES_FOR_A_VALUE * values) - 1  # the caller needs as much again
-    return max(min(cores(), jobs, room), 0)
+    return max(free_bytes() // (_BYTES_FOR_A_WORKER + _BYTES_FOR_A_VALUE * values) - 1, 0)  # one is for the caller
 
 
 def gather(results: Iterator[T], size: int, step: str, progress: Progress) -> list[T]:

@@ -1,8 +1,9 @@
 """The whole job on a loaded table, and all that it works out."""
 
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,22 +12,26 @@ import pandas as pd
 
 from scorecard.card.card import Card
 from scorecard.data.load import Dataset
+from scorecard.data.train_test import TRAIN
+from scorecard.engines.processes import forked_map
 from scorecard.evaluation.alternatives import Alternatives, search_alternatives
 from scorecard.evaluation.benchmark import Benchmark
 from scorecard.evaluation.candidates import CandidateEvidence, candidate_evidence
-from scorecard.evaluation.card_sizes import CardSize, card_sizes
+from scorecard.evaluation.card_sizes import CardSize, card_sizes, judged_folds, values_judged
 from scorecard.evaluation.gates import Gate, check_gates
-from scorecard.evaluation.holdout import HoldoutResult, fit_and_test
+from scorecard.evaluation.holdout import HoldoutResult, fit_screened, split_and_screen
 from scorecard.evaluation.overrides import Override, override_costs
 from scorecard.evaluation.performance import Performance
 from scorecard.evaluation.policy_review import idle_rules, shares_declined
 from scorecard.evaluation.rejects import FactorEffect, factor_effects
-from scorecard.evaluation.resampling import Progress, Resampled, resampling
+from scorecard.evaluation.resampling import Progress, Resampled, resampling, room_to_fork
 from scorecard.evaluation.review import review
 from scorecard.evaluation.segment_cards import SegmentCard, segment_cards, segment_findings
 from scorecard.findings import Finding, by_level
 from scorecard.screening.screen import Screening
 
+# On fewer values, the folds that judge each size of card take no longer than the plots that are drawn meanwhile.
+_VALUES_WORTH_A_PROCESS = 10_000_000
 _SELECTION_COLUMNS = (
     *("decision", "missing_share", "special_share", "iv_train", "stability", "psi", "most_missing", "cluster", "vif"),
     *("gini_change", "chosen_in_folds", "chosen_in_refits", "substitute", "swap_cost", "measure", "figure", "reason"),
@@ -191,12 +196,18 @@ def develop_dataset(
 
     `on_card` is called once the card is tested, and `on_evidence` with a result that lacks only folds and refits.
     """
-    with resampling(dataset, fork=fork) as resampled:
-        development = fit_and_test(dataset, progress)
+    with ExitStack() as others:
+        resampled = others.enter_context(resampling(dataset, fork=fork))
+        samples, screening = split_and_screen(dataset, progress)
+        values = values_judged(dataset)
+        workers = min(room_to_fork(dataset.table, values), 1) if fork and values >= _VALUES_WORTH_A_PROCESS else 0
+        judge = others.enter_context(forked_map(partial(judged_folds, dataset), workers, "fits the folds"))
+        judged = judge([samples[TRAIN].rows], [screening.permitted])
+        development = fit_screened(dataset, samples, screening, progress)
         on_card(development)
         overrides = override_costs(development, progress)
         progress("Weighing the candidates")
-        evidence = candidate_evidence(development), card_sizes(development), factor_effects(development)
+        evidence = candidate_evidence(development), card_sizes(development, next(judged)), factor_effects(development)
         result = RunResult(
             development,
             None,

@@ -33,9 +33,6 @@ class CodedChunk:
     def weights(self) -> Floats:
         return np.ones(len(self.bad)) if self.weight is None else self.weight
 
-    def take(self, rows: Ints) -> "CodedChunk":
-        return CodedChunk(self.codes.take(rows, axis=1), self.bad[rows], self.weights()[rows], self.draw[rows])
-
 
 @dataclass(frozen=True)
 class BinnedDesign:
@@ -135,9 +132,12 @@ def sampled_share(totals: Totals) -> float:
 
 def _gathered(parts: list[CodedChunk], sizes: list[int], totals: Totals) -> BinnedDesign:
     """The weights add up to what the sample is worth. If they stood for all rows, noise would pass every test."""
-    rows = _joined(parts)
+    rows = _joined([replace(part, codes=part.codes[:0]) for part in parts])
     weight = rows.weights() * (sampled_share(totals) / _rates(totals))[rows.bad.astype(int)]
-    return BinnedDesign.in_pieces(replace(rows, weight=weight).take(np.argsort(rows.draw)), sizes)
+    order, codes = np.argsort(rows.draw), np.empty((len(sizes), len(weight)), parts[0].codes.dtype)
+    for feature, own in enumerate(codes):  # one at a time, which spares a copy of them all
+        np.concatenate([part.codes[feature] for part in parts]).take(order, out=own, mode="wrap")
+    return BinnedDesign.in_pieces(CodedChunk(codes, rows.bad[order], weight[order], rows.draw[order]), sizes)
 
 
 def _joined(parts: list[CodedChunk]) -> CodedChunk:
@@ -153,7 +153,9 @@ def _code_drawn(chunk: Chunk, bins: dict[str, Bins], unit: float, rates: Floats)
 
 
 def _code(chunk: Chunk, bins: dict[str, Bins], unit: float) -> CodedChunk:
-    codes = np.array([each.codes(chunk.column(name)) for name, each in bins.items()])
+    codes = np.empty((len(bins), len(chunk)), np.min_scalar_type(max(each.size for each in bins.values())))
+    for own, (name, each) in zip(codes, bins.items(), strict=True):
+        own[:] = each.codes(chunk.column(name))
     return CodedChunk(codes, chunk.bad, None if chunk.weight is None else chunk.weight / unit, chunk.draw)
 
 
@@ -162,7 +164,8 @@ def _counts(chunk: CodedChunk, sizes: list[int]) -> list[Floats]:
 
 
 def _pick(chunk: CodedChunk, rates: Floats) -> CodedChunk:
-    return chunk.take(np.flatnonzero(_is_drawn(chunk, rates)))
+    rows = np.flatnonzero(_is_drawn(chunk, rates))
+    return CodedChunk(chunk.codes.take(rows, axis=1), chunk.bad[rows], chunk.weights()[rows], chunk.draw[rows])
 
 
 def _is_drawn(chunk: Chunk | CodedChunk, rates: Floats) -> Mask:

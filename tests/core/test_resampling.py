@@ -14,6 +14,7 @@ from scorecard.engines.local import LocalEngine
 from scorecard.engines.processes import CAN_FORK
 from scorecard.evaluation.holdout import fit_and_test
 from scorecard.evaluation.resampling import fold_count, resampling
+from scorecard.evaluation.result import develop_dataset
 from scorecard.evaluation.review import review
 from tests.books import loans, three_values
 
@@ -81,6 +82,15 @@ def test_other_processes_give_the_same_refits(forking):
     for here, there in zip(resampled(dataset), forked, strict=True):
         assert [each.performance.figures for each in there.refits] == [each.performance.figures for each in here.refits]
         assert there.chosen == here.chosen
+
+
+def test_other_processes_give_the_same_result(forking, monkeypatch):
+    monkeypatch.setattr("scorecard.evaluation.result._VALUES_WORTH_A_PROCESS", 0)
+    dataset, others, at_work = load(loans(), evaluation={"folds": 2}), set(multiprocessing.active_children()), []
+    there = develop_dataset(dataset, {}, on_card=lambda _: at_work.extend(multiprocessing.active_children()), fork=True)
+    here = develop_dataset(dataset, {})
+    assert len(set(at_work) - others) == 3
+    assert (there.card, there.sizes, there.metrics["cv"]) == (here.card, here.sizes, here.metrics["cv"])
 
 
 def test_a_killed_process_is_a_message(forking, monkeypatch):

@@ -23,8 +23,9 @@ from scorecard.report.csv_file import write_csv
 from scorecard.report.excel.charts import excel_chart
 from scorecard.report.excel.pages import paginate
 
-# Past this a sheet is slow to write and to open, and the whole table goes in a file beside the workbook.
-MAX_TABLE_CELLS = 100_000
+# Past this a sheet is slow to write and to open, and the whole table goes in a file beside the workbook. The sheet then
+# shows only its start.
+MAX_TABLE_CELLS, _CELLS_WHEN_CUT = 100_000, 20_000
 _FILLS = {tone: PatternFill("solid", start_color=tone.value) for tone in Tone}
 _WIDEST = 72
 _LINE_POINTS, _TALLEST = 15, 409
@@ -229,9 +230,9 @@ class Sheet:
         return image.width, image.height
 
     def _within_limit(self, table: Table) -> Table:
-        rows, most = len(table.frame), MAX_TABLE_CELLS // max(table.frame.shape[1], 1)
-        if rows <= most:
+        if table.frame.size <= MAX_TABLE_CELLS:
             return table
+        rows, most = len(table.frame), _CELLS_WHEN_CUT // table.frame.shape[1]
         name = f"{self._worksheet.title.lower().replace(' ', '-')}-{self._row}.csv"
         write_csv(table.frame, self._folder / name)
         note = f"Cut to the first {most:,} of {rows:,} rows. The whole table is in {name}, beside this workbook."
