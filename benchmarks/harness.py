@@ -1,8 +1,10 @@
 """Running whole commands and the peers, and printing tables."""
 
 import json
+import os
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -36,16 +38,28 @@ def cost(*words: object, repeats: int = 1) -> Cost:
 
 
 def _cost(words: list[str]) -> Cost:
-    start, total, largest = time.perf_counter(), 0, 0
+    start, peaks = time.perf_counter(), [0, 0]
     process = psutil.Popen(words, stdout=subprocess.DEVNULL, cwd=ROOT)
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            sizes = [each.memory_info().rss for each in (process, *process.children(recursive=True))]
-            total, largest = max(total, sum(sizes)), max(largest, *sizes)
-        time.sleep(0.03)
+    watcher = threading.Thread(target=_watch_memory, args=(process, peaks))
+    watcher.start()
+    os.waitid(os.P_PID, process.pid, os.WEXITED | os.WNOWAIT)  # psutil's own wait polls, and would end late
+    seconds = time.perf_counter() - start
+    process.wait()
+    watcher.join()
     if process.returncode not in (0, 4):
         raise SystemExit(f"{' '.join(words)} exited with {process.returncode}")
-    return Cost(time.perf_counter() - start, total / 1e6, largest / 1e6)
+    return Cost(seconds, peaks[0] / 1e6, peaks[1] / 1e6)
+
+
+def _watch_memory(process: psutil.Popen, peaks: list[int]) -> None:
+    """A child adds only its private memory to the total, since a forked one shares the rest with its parent."""
+    while process.returncode is None:
+        start = time.perf_counter()
+        with suppress(psutil.Error):
+            own, children = process.memory_info().rss, [each.memory_full_info() for each in process.children(True)]
+            peaks[0] = max(peaks[0], own + sum(each.uss for each in children))
+            peaks[1] = max(peaks[1], own, *(each.rss for each in children))
+        time.sleep(max(0.03, 30 * (time.perf_counter() - start)))  # so that looking takes little from the work
 
 
 def ask_peer(module: str, *arguments: object) -> Any:

@@ -1,6 +1,7 @@
 """Our times beside optbinning's and fastbinning's, on a generated book of a million rows and 50 columns."""
 
 import tempfile
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -54,8 +55,8 @@ def commands(frame: pd.DataFrame, folder: Path) -> Iterator[Row]:
     theirs = cost(*script, folder / "book.csv", folder / "peer", 0)
     yield compared("`scorecard run`, CSV to report", ours.seconds, theirs.seconds, 5)
     yield compared("The same, peak memory", ours.megabytes, theirs.megabytes, 2, "MB")
-    ours = cost(SCORECARD, "run", ROOT / "configs" / "german.yaml", "--out", folder / "german", repeats=3)
-    theirs = cost(*script, folder / "german.csv", folder / "peer", 10, repeats=3)
+    ours = cost(SCORECARD, "run", ROOT / "configs" / "german.yaml", "--out", folder / "german", repeats=5)
+    theirs = cost(*script, folder / "german.csv", folder / "peer", 10, repeats=5)
     yield compared(f"`scorecard run` on German, 10 folds ({ours.megabytes:.0f} MB)", ours.seconds, theirs.seconds, 3)
 
 
@@ -76,6 +77,7 @@ def on_a_wide_file(folder: Path) -> Iterator[tuple[str, ...]]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", scorecard.ScorecardWarning)
     frame = book(1_000_000)
     with tempfile.TemporaryDirectory() as folder:
         rows = [*in_python(frame, Path(folder)), *commands(frame, Path(folder))]
