@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
@@ -42,3 +43,10 @@ class Text:
 
 # Numbers are float64 with NaN for no value. Dates are numbers too: days since 1970-01-01.
 Column = Floats | Text
+
+
+def look_up(table: np.ndarray, codes: Ints) -> np.ndarray:
+    """`table[codes]`, read-only. Arrow takes by small integers as they are, where numpy would first widen them."""
+    if codes.size and not 0 <= codes.min() <= codes.max() < len(table):  # far quicker than Arrow's own check
+        raise IndexError(f"Expected codes from 0 to {len(table) - 1}.")
+    return pc.take(pa.array(table), pa.array(codes.ravel()), boundscheck=False).to_numpy().reshape(codes.shape)

@@ -10,6 +10,8 @@ import pandas as pd
 from scorecard.columns import Floats, Ints, Mask
 
 GOOD, BAD = 0, 1
+# For each bin. On fewer rows, clearing the table of pairs takes longer than it saves.
+_ROWS_FOR_PAIRS = 1_000
 
 
 def count(codes: Ints, bad: Mask, weight: Floats | None, size: int) -> Floats:
@@ -17,7 +19,16 @@ def count(codes: Ints, bad: Mask, weight: Floats | None, size: int) -> Floats:
     cells = codes.astype(np.min_scalar_type(2 * size))
     cells += cells
     cells += bad.view(np.uint8)
+    if weight is None and cells.dtype == np.uint8 and len(cells) >= _ROWS_FOR_PAIRS * size:
+        return _count_in_pairs(cells, 2 * size).reshape(size, 2)
     return sums(cells, 1.0 if weight is None else weight, 2 * size).reshape(size, 2)
+
+
+def _count_in_pairs(cells: Ints, size: int) -> Floats:
+    """Two bytes read as one number make half as many to count. Each cell's count is then on the table's two margins."""
+    paired, odd = np.split(cells, [len(cells) // 2 * 2])
+    table = sums(paired.view(np.uint16), 1.0, 256 * size).reshape(size, 256)[:, :size]
+    return table.sum(axis=0) + table.sum(axis=1) + sums(odd, 1.0, size)
 
 
 def sums(codes: Ints, values: Floats | float, size: int) -> Floats:

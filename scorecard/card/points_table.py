@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scorecard.card.characteristic import Characteristic
-from scorecard.columns import Ints, Mask
+from scorecard.columns import Ints, Mask, look_up
 
 NOT_A_NUMBER, OUT_OF_RANGE = "not a number", "out of range"
 _DERIVED_FAULTS = ("an input can't be read", "it or an input is out of range")
@@ -49,7 +49,9 @@ def combined_flags(tables: Sequence[PointsTable], codes: Sequence[Ints]) -> tupl
     """The text of each distinct combination of flags, and which of those each row has."""
     texts, combination = [""], np.zeros(len(codes[0]), np.int64)
     for table, code in zip(tables, codes, strict=True):
-        if len(rows := np.flatnonzero(table.flagged.take(code))):
+        # Flagged codes lie at the two ends, as a rule, so the range of the codes spares most rows a look.
+        in_range = len(code) and table.flagged[int(code.min()) : int(code.max()) + 1].any()
+        if in_range and len(rows := np.flatnonzero(look_up(table.flagged.view(np.uint8), code))):
             index, pairs = pd.factorize(combination[rows] * len(table.flags) + code[rows])
             combination[rows] = index + len(texts)
             earlier, own = np.divmod(pairs, len(table.flags))

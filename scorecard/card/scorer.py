@@ -19,7 +19,7 @@ from scorecard.card.points_table import PointsTable, combined_flags
 from scorecard.card.policy import DECLINE, RULE_HOLDS, Ladder
 from scorecard.card.reasons import REASONS, Reasons
 from scorecard.card.scale import Scale, default_probability
-from scorecard.columns import Column, Ints, Mask, Text
+from scorecard.columns import Column, Ints, Mask, Text, look_up
 from scorecard.data.parsing.arrow import from_cells
 from scorecard.data.parsing.numbers import DecimalHints, NumberFormat, was_float32
 from scorecard.data.scoring_input import ScoringInput
@@ -86,7 +86,7 @@ class Scorer:
     def add_up(self, codes: Sequence[Ints]) -> Ints:
         score = np.zeros(len(codes[0]), np.int32)
         for table, code in zip(self.tables, codes, strict=True):
-            score += table.points.take(code)
+            score += look_up(table.points, code)
         return score
 
     def code(self, batch: Batch, number_format: NumberFormat) -> Coded:

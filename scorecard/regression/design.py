@@ -10,7 +10,7 @@ from scipy.sparse import csr_array
 
 from scorecard.binning.bins import Bins
 from scorecard.binning.woe import count, sums
-from scorecard.columns import Floats, Ints, Mask
+from scorecard.columns import Floats, Ints, Mask, look_up
 from scorecard.data.sample import Totals, drawn
 from scorecard.data.table import Chunk, Table
 from scorecard.engines.local import Engine, LocalEngine, total
@@ -195,7 +195,7 @@ def _valued_moments(chunk: CodedChunk, values: Sequence[Floats], beta: Floats, i
 def _summed(chunk: CodedChunk, values: Sequence[Floats]) -> Floats:
     summed = np.zeros(len(chunk.bad))
     for table, codes in zip(values, chunk.codes, strict=True):
-        summed += table.take(codes)
+        summed += look_up(table, codes)
     return summed
 
 

@@ -8,9 +8,8 @@ from functools import cached_property
 from itertools import chain
 
 import numpy as np
-import pyarrow as pa
 
-from scorecard.columns import Floats, Ints
+from scorecard.columns import Floats, Ints, look_up
 from scorecard.engines.local import LocalEngine, total
 from scorecard.regression.design import BinnedDesign, CodedChunk
 from scorecard.regression.solver import inverse, ridge, row_terms, solve
@@ -117,17 +116,15 @@ class WoeColumns:
         return self._standard[0]
 
     @cached_property
-    def _lookup(self) -> tuple[pa.Array, Ints]:
+    def _lookup(self) -> tuple[np.ndarray, Ints]:
         """The standardised values of all features end to end, and where each feature's start."""
         starts = np.cumsum([0, *map(len, self.standard)])
-        return pa.array(np.concatenate(self.standard, dtype=np.float32)), starts.astype(np.min_scalar_type(starts[-1]))
+        return np.concatenate(self.standard, dtype=np.float32), starts.astype(np.min_scalar_type(starts[-1]))
 
     def matrix(self, features: list[int], rows: slice = _ALL) -> np.ndarray:
         """A row of standardised values for each feature."""
         values, starts = self._lookup
-        places = self.rows.codes[features, rows] + starts[features, None]
-        # Arrow takes by small integers as they are, where numpy would first widen them.
-        return values.take(places.ravel()).to_numpy().reshape(places.shape)
+        return look_up(values, self.rows.codes[features, rows] + starts[features, None])
 
     def fitted(self, chosen: list[int]) -> tuple[Floats, Floats]:
         """The intercept and coefficients of a regression on these, and each row's log-odds."""

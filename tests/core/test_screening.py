@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from pytest import approx
 
 import scorecard
+from scorecard.binning import woe
 from scorecard.binning.quantile import Distribution, cuts_by_size, short_decimals
+from scorecard.columns import look_up
 from scorecard.screening.feature import band_of
 from tests.books import counted, loans, three_values
 
@@ -163,3 +165,17 @@ def test_iv_is_shown_at_other_numbers_of_bins():
 def test_cuts_for_several_sizes_at_once_are_each_sizes_own():
     distribution = Distribution.of(np.arange(1000.0), None)
     assert cuts_by_size(distribution, {1, 2, 5}) == {1: (), 2: (500,), 5: (200, 400, 600, 800)}
+
+
+@pytest.mark.parametrize("rows", [11_999, 12_000, 30_001])
+def test_counts_of_many_rows_equal_a_crosstab(rows):
+    random = np.random.default_rng(rows)
+    codes, bad = random.integers(0, 12, rows).astype(np.uint8), random.random(rows) < 0.2
+    assert (woe.count(codes, bad, None, 12) == pd.crosstab(codes, bad).to_numpy()).all()
+
+
+@pytest.mark.parametrize("code", [-1, 3])
+def test_a_code_outside_a_table_is_never_read(code):
+    assert look_up(np.array([5, 6, 7]), np.array([[2, 0]], np.int8)).tolist() == [[7, 5]]
+    with pytest.raises(IndexError):
+        look_up(np.array([5, 6, 7]), np.array([0, code], np.int8))

@@ -31,7 +31,7 @@ from scorecard.wording import shown
 
 _HEAD_BYTES = 2**16
 # Work on a batch has a fixed cost for each column, so more columns earn a larger batch.
-_BYTES_FOR_A_COLUMN, _BATCH_LIMITS = 2**17, (2**23, 2**27)
+_BYTES_FOR_A_COLUMN, _BATCH_LIMITS = 2**18, (2**23, 2**27)
 # A larger batch is parsed in several blocks, whose memory is reused. Fresh memory costs as much as parsing does.
 _MOST_BLOCK_BYTES = 2**24
 
