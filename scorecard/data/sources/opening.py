@@ -6,8 +6,6 @@ from pathlib import Path
 
 from scorecard.config.data import Database
 from scorecard.data.sources.base import Source
-from scorecard.data.sources.excel import ExcelSource
-from scorecard.data.sources.parquet import ParquetSource
 from scorecard.data.sources.text import TextSource
 from scorecard.errors import ConfigError, DataError
 from scorecard.options import ReadOptions
@@ -78,10 +76,14 @@ def _by_format(path: Path, reading: ReadOptions, expected: Sequence[str], codes:
         raise DataError(f"There is no data file {path}.{suggestion(path.name, near)}")
     suffix = path.suffix.lower()
     if path.is_dir() or suffix in _PARQUET:
+        from scorecard.data.sources.parquet import ParquetSource
+
         return ParquetSource(path)
     if not path.is_file():
         raise DataError(f"{path} is not a file. Data is read more than once, so it can't come from a pipe.")
     if suffix in _WORKBOOKS:
+        from scorecard.data.sources.excel import ExcelSource
+
         return ExcelSource(path, reading, expected)
     if suffix in _PROGRAMS:
         from scorecard.data.sources.statistical import StatisticalSource
