@@ -202,3 +202,11 @@ def test_pasting_the_cards_own_bins_costs_next_to_nothing_and_warns_about_folds(
     run = scorecard.develop(frame, "bad", 1, features=cuts, evaluation={"folds": 2})
     assert [override.gini_cost for override in run.overrides] == approx([0] * len(cuts), abs=0.005)
     assert "fixed_bins_in_folds" in {finding.code for finding in run.findings}
+
+
+def test_a_system_that_cannot_fork_fits_the_folds_itself(forking, monkeypatch):
+    monkeypatch.setattr("scorecard.evaluation.resampling.CAN_FORK", False)
+    monkeypatch.setattr("scorecard.evaluation.result._VALUES_WORTH_A_PROCESS", 0)
+    dataset, others, at_work = load(loans(), evaluation={"folds": 2}), set(multiprocessing.active_children()), []
+    run = develop_dataset(dataset, {}, on_card=lambda _: at_work.extend(multiprocessing.active_children()), fork=True)
+    assert set(at_work) == others and len(run.folds.refits) == 2

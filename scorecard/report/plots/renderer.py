@@ -7,16 +7,16 @@ import re
 import warnings
 from collections.abc import Mapping
 from concurrent.futures import Future
+from operator import call
 from pathlib import Path
 from typing import Any, Self
 
-from scorecard.engines.processes import explained, process_pool
+from scorecard.engines.processes import ProcessPool
 from scorecard.report.plots.drawing import RED, Plot
 from scorecard.report.plots.fonts import NO_FONT, families_with
 
 # With this many plots left, it pays to import matplotlib here too and share the work.
 _WORTH_AN_IMPORT = 12
-_JOB = "draws the plots"
 
 
 class PlotRenderer:
@@ -26,7 +26,7 @@ class PlotRenderer:
     """
 
     def __init__(self) -> None:
-        self.pool = process_pool(1)
+        self.pool = ProcessPool(call, 1, "draws the plots", at_once=2)
         self.pool.submit(_warm_up)
         self.pending: dict[str, tuple[Plot, Future[bytes]]] = {}
         self.notes: list[str] = []  # what the user should hear of the plots that were saved
@@ -35,12 +35,11 @@ class PlotRenderer:
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.pool.shutdown(cancel_futures=True)
+        self.pool.close(wait=True)  # killed as it saves its list of fonts, matplotlib would leave a lock behind
 
     def start(self, plots: Mapping[str, Plot]) -> None:
         """Starts on these, by name."""
-        with explained(_JOB):
-            self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
+        self.pending |= {name: (plot, self.pool.submit(render, plot)) for name, plot in plots.items()}
 
     def save(self, folder: Path, late: Mapping[str, Plot] | None = None) -> None:
         """Writes each plot as `folder/plots/NAME.png`. If many remain, this process starts from the far end.
@@ -52,8 +51,7 @@ class PlotRenderer:
         helping = sum(not png.done() for _, png in self.pending.values()) >= _WORTH_AN_IMPORT
         while self.pending:
             name, (plot, png) = self.pending.popitem()
-            with explained(_JOB):
-                content = render(plot) if helping and png.cancel() else png.result()
+            content = render(plot) if helping and png.cancel() else png.result()
             (folder / "plots" / f"{name}.png").write_bytes(content)
             if NO_FONT.encode() in content:  # in its metadata
                 self.notes = [NO_FONT]
