@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import scorecard
 from scorecard.data.parsing import numbers
+from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from tests import books
 from tests.data.reading import codes, load, plain, refusal, values, with_outcomes
@@ -213,3 +214,8 @@ def test_rows_far_down_settle_the_type_the_mark_and_the_date_order(column, small
 
 def test_a_word_in_the_last_row_of_a_long_file_is_refused(column):
     assert "line 150002: 'n.k.'" in refusal(column(AMOUNTS * 750 + ["n.k."]))
+
+
+def test_a_level_that_a_dictionary_repeats_is_one_level():
+    text = parse_categories(pa.DictionaryArray.from_arrays([0, 1, 2], ["a", "b", "a"]))
+    assert (text.levels.to_pylist(), text.codes.tolist()) == (["a", "b"], [0, 1, 0])

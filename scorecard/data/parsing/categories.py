@@ -20,7 +20,9 @@ def parse_categories(raw: pa.Array, missing: Sequence[str] = ()) -> Text:
     levels = encoded.dictionary.cast(pa.string()) if is_text(encoded.dictionary.type) else encoded.dictionary
     labels = _labels(levels)
     blank = as_mask(pc.is_in(labels, pa.array(["", *missing], pa.string())))
-    if (labels is levels or pa.types.is_integer(levels.type)) and not labels.null_count and not blank.any():
+    unchanged = (labels is levels or pa.types.is_integer(levels.type)) and not labels.null_count and not blank.any()
+    # A dictionary that came with the data may repeat a level.
+    if unchanged and (encoded is not raw or len(labels.unique()) == len(labels)):
         return Text(_codes(encoded), labels)
     merged = pc.if_else(blank, None, labels).dictionary_encode()
     recode = _codes(merged)
