@@ -307,6 +307,8 @@ def main() -> None:
     gc.set_threshold(50_000)
     # Fits use one BLAS thread. The others would only spin as they start, in each process.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # pandera would load hypothesis, where it is installed, to make up data. No command does that.
+    sys.modules.setdefault("hypothesis", None)  # type: ignore[arg-type]
     try:
         cli(prog_name="scorecard")
     finally:

@@ -63,7 +63,7 @@ def _under_trend(
     if trend != "auto" and trend != "monotone":
         return segments.best(trend)
     monotone = max(segments.best("ascending"), segments.best("descending"), key=lambda found: round(found.value, 9))
-    if trend == "monotone":
+    if trend == "monotone" or segments.max_bins < 3:  # a turn takes three
         return monotone
     turning = max(segments.best("peak"), segments.best("valley"), key=lambda found: round(found.value, 9))
     return turning if chi_square(turning) - chi_square(monotone) > needed else monotone

@@ -7,6 +7,7 @@ by risk once for each i, those allowed are a prefix, so each step is a running m
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import pairwise
 from typing import Literal
 
 import numpy as np
@@ -38,7 +39,7 @@ class Partition:
     @cached_property
     def into(self) -> Ints:
         """The segment of each fine bin."""
-        return np.repeat(np.arange(len(self.edges) - 1), np.diff(self.edges))
+        return np.arange(len(self.edges) - 1).repeat([end - start for start, end in pairwise(self.edges)])
 
 
 def segment_sums(values: Floats) -> Floats:
@@ -64,15 +65,16 @@ class Segments:
         allowed = allowed & _are_segments(len(allowed))
         allowed[0, -1] = True
         self.value = np.where(allowed, np.rint(value / _GRAIN) * _GRAIN - _TIE, -np.inf)
-        self.risk = np.round(np.where(allowed, risk, 0), 10)
+        self.risk = np.where(allowed, risk, 0).round(10)
         self.max_bins = min(max_bins, len(value) - 1)
+        self._running = np.full((len(value), len(value) + 1), -np.inf)
         self._orders: dict[int, tuple[Ints, Ints]] = {}
         self._tables: dict[tuple[int, ...], list[Floats]] = {}
 
     def best(self, shape: Shape) -> Partition:
         directions = _DIRECTIONS[shape]
         ends = np.array([table[:, -1] for table in self._table(directions)])
-        steps, start = (int(index) for index in np.unravel_index(ends.argmax(), ends.shape))
+        steps, start = divmod(int(ends.argmax()), len(self.value))
         value, edges = float(ends[steps, start]), [start, len(self.value) - 1]
         for step in range(steps, 0, -1):
             if len(directions) > 1 and self._reached_before_turn(directions, step, edges):
@@ -94,7 +96,8 @@ class Segments:
     def _table(self, directions: tuple[int, ...]) -> list[Floats]:
         """For each number of steps, the best total of a partition that ends with each segment."""
         if directions not in self._tables:
-            tables = [np.where(np.arange(len(self.value))[:, None] == 0, self.value, -np.inf)]
+            tables = [np.full_like(self.value, -np.inf)]
+            tables[0][0] = self.value[0]
             for step in range(1, self.max_bins):
                 table = self._step(tables[-1], directions[-1])
                 tables.append(np.maximum(table, self._table(directions[:1])[step]) if len(directions) > 1 else table)
@@ -107,16 +110,15 @@ class Segments:
         if direction == 0:
             return table.max(axis=0)[:, None] + self.value
         order, prefix = self._order(direction)
-        running = np.full((len(table), len(table) + 1), -np.inf)
-        np.maximum.accumulate(table.take(order), axis=1, out=running[:, 1:])
-        return running.take(prefix) + self.value
+        np.maximum.accumulate(table.take(order), axis=1, out=self._running[:, 1:])
+        return self._running.take(prefix) + self.value
 
     def _order(self, direction: int) -> tuple[Ints, Ints]:
         """Flat indices: of the [h, i) in order of risk for each i, and of how many may precede each [i, j)."""
         if direction not in self._orders:
             risk, size = direction * self.risk, len(self.risk)
             rows = np.arange(size)[:, None]
-            preceding = (risk.T[:, None, :] < risk[:, :, None] - self.min_step).sum(axis=2)
+            preceding = (risk[:, :, None] < risk - self.min_step).sum(axis=0, dtype=np.int16)
             self._orders[direction] = np.argsort(risk.T, axis=1) * size + rows, rows * (size + 1) + preceding
         return self._orders[direction]
 

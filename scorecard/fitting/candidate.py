@@ -12,6 +12,7 @@ from scorecard.config.features import Feature, Treatment
 from scorecard.config.settings import Settings
 from scorecard.errors import ConfigError
 from scorecard.fitting.fine_classing import FineClassing
+from scorecard.fitting.order import TINY
 from scorecard.screening.screen import Screening
 from scorecard.wording import shown, suggestion
 
@@ -46,7 +47,12 @@ class Candidate:
     def bins(self) -> Bins:
         return self.fine.bins
 
-    @property
+    @cached_property
+    def rows(self) -> Floats:
+        """In each fine bin, and a trace more, so that an empty one can be weighted by them too."""
+        return self.counts.sum(axis=1) + TINY
+
+    @cached_property
     def codes(self) -> Ints:
         return np.arange(self.bins.size)[self.bins.ordinary]
 

@@ -43,6 +43,10 @@ class CoarseClassing:
         gathered[self.into] = values
         return gathered
 
+    def means(self, values: Floats, weights: Floats) -> Floats:
+        """For each level, the weighted mean of its fine bins' values."""
+        return np.bincount(self.levels, weights * values) / np.bincount(self.levels, weights)
+
     def with_tie(self, first: int, second: int) -> "CoarseClassing":
         """With two of the card's bins at the same points."""
         tied = np.where(self.tied == self.tied[second], self.tied[first], self.tied)
@@ -119,8 +123,7 @@ def _favour_the_elderly(candidate: Candidate, coarse: CoarseClassing, risk: Floa
 
 def _bin_risks(candidate: Candidate, coarse: CoarseClassing, risk: Floats) -> Floats:
     """For each of the card's bins, the mean over the rows at its level."""
-    rows = candidate.counts.sum(axis=1) + TINY
-    return (np.bincount(coarse.levels, rows * risk) / np.bincount(coarse.levels, rows))[coarse.tied]
+    return coarse.means(risk, candidate.rows)[coarse.tied]
 
 
 def merge_closest(candidate: Candidate, coarse: CoarseClassing, risk: Floats) -> CoarseClassing | None:

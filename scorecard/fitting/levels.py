@@ -53,6 +53,11 @@ class Levels:
         return variance / max(variance.sum(), TINY)
 
     @cached_property
+    def from_estimated(self) -> Floats:
+        """A row for each level, and a column for each estimated one. The others take the mean of those."""
+        return np.where(self.estimated[:, None], np.eye(self.coarse.size), self.weights)[:, self.estimated]
+
+    @cached_property
     def _shown_by_counts(self) -> list[list[int]]:
         """Pairs of levels of which the first has a significantly higher bad rate."""
         pairs, tied = np.argwhere(riskier(self.counts)).tolist(), self.coarse.tied

@@ -59,7 +59,7 @@ def follows_bad_rates(counts: Floats, risk: Floats) -> bool:
 
 def closest_neighbours(risk: Floats, order: Ints) -> tuple[int, int] | None:
     """The two bins, next to each other in this order, that most deserve to be one."""
-    gaps = np.round(np.abs(np.diff(risk[order])), 9)
+    gaps = np.abs(risk[order[1:]] - risk[order[:-1]]).round(9)
     if not len(gaps) or gaps.min() >= MIN_STEP:
         return None
     return int(order[gaps.argmin()]), int(order[gaps.argmin() + 1])

@@ -91,8 +91,10 @@ class Posterior:
         return blocks_of([self.fit.candidates[number].bins.size for number in chosen])
 
     def _given(self, chosen: tuple[int, ...]) -> tuple[Floats, Floats]:
+        if chosen == tuple(range(len(self.blocks))):
+            return self.fit.solution.coefficients, self.fit.solution.covariance
         inside = self.columns(list(chosen))
-        covariance = covariance_of(self.precision[np.ix_(inside, inside)])
+        covariance = covariance_of(self.precision[inside][:, inside])
         return covariance @ self.pull[inside], covariance
 
     def _beside(self, chosen: tuple[int, ...]) -> dict[int, tuple[Floats, Floats, Floats]]:

@@ -52,8 +52,7 @@ def to_steps(
             weight, stepped[block] = np.diag(information)[block] + TINY, smooth[block]
             target = smooth[block] + information[block] @ (smooth - stepped) / (weight + _RIDGE)
             coarse[number] = _coarsen(candidates[number], target, weight, limits)
-            levels = coarse[number].levels
-            stepped[block] = (np.bincount(levels, weight * target) / np.bincount(levels, weight))[levels]
+            stepped[block] = coarse[number].means(target, weight)[coarse[number].levels]
         found = [Levels.of(each, coarse[number]) for number, each in enumerate(candidates)]
         steps, stepped = constrain(found, stepped, smooth, information)
     return steps
@@ -104,8 +103,7 @@ def _closest(levels: list[Levels], now: list[Floats], flat: list[bool], smooth: 
             maps.append(np.ones((len(risk), 1)))
             constraints.append(np.empty((0, 1)))
             continue
-        # A level that is not estimated takes the mean of those that are.
-        free = np.where(each.estimated[:, None], np.eye(each.coarse.size), each.weights)[:, each.estimated]
+        free = each.from_estimated
         pairs = np.array(each.orderings(_by_level(each, risk)), int).reshape(-1, 2)
         maps.append(free[each.coarse.levels])
         constraints.append(free[pairs[:, 0]] - free[pairs[:, 1]])
@@ -117,5 +115,4 @@ def _closest(levels: list[Levels], now: list[Floats], flat: list[bool], smooth: 
 
 
 def _by_level(levels: Levels, risk: Floats) -> Floats:
-    rows = levels.candidate.counts.sum(axis=1) + TINY
-    return np.bincount(levels.coarse.levels, rows * risk) / np.bincount(levels.coarse.levels, rows)
+    return levels.coarse.means(risk, levels.candidate.rows)
