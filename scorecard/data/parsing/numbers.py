@@ -153,11 +153,15 @@ def _restored(values: Floats) -> Floats:
     """Each number that `was_float32` as the short decimal that it stood for."""
     with np.errstate(over="ignore"):
         narrow = values.astype(np.float32)
-        eighths = narrow * _EIGHTHS
-    fractional = eighths > np.floor(eighths)
-    if fractional.any() and len(rows := np.flatnonzero(fractional & (narrow == values))):
+    fits = narrow == values
+    if np.count_nonzero(fits) > len(values) // 8:  # whole numbers, most likely, which are quicker to rule out first
+        fits &= narrow != np.rint(narrow)
+    rows = np.flatnonzero(fits)
+    eighths = values[rows] * _EIGHTHS
+    rows = rows[eighths > np.floor(eighths)]
+    if len(rows) and ((short := _widen(narrow[rows])) != values[rows]).any():
         values = values.copy()
-        values[rows] = _widen(narrow[rows])
+        values[rows] = short
     return values
 
 
