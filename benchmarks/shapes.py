@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -106,6 +107,8 @@ def others(folder: Path) -> Iterator[list[object]]:
 
 
 def main() -> None:
+    warnings.simplefilter("ignore", scorecard.ScorecardWarning)
+
     def wanted(name: str) -> bool:
         return any(part in name for part in sys.argv[1:] or [""])
 

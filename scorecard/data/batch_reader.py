@@ -23,6 +23,9 @@ from scorecard.data.sources.base import Batch
 from scorecard.data.table import Chunk
 from scorecard.labels import name_key
 
+# Enough values to see at once that most columns have fractions or blanks.
+_FIRST_LOOK = 32
+
 
 class Keys(NamedTuple):
     """What the split needs to know of each row. `ids` is 0 where a row has none."""
@@ -72,6 +75,20 @@ def numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat) 
     return replace(stats, decimal_hints=numbers.decimal_hints)
 
 
+def _compact(values: Floats) -> np.ndarray:
+    """Ages, counts and scores are kept in a quarter of the memory."""
+    if not all(value.is_integer() for value in values[:_FIRST_LOOK].tolist()):
+        return values
+    with np.errstate(invalid="ignore"):
+        small = values.astype(np.int16)
+    return small if (small == values).all() else values
+
+
+def _read_kept(kept: dict[str, Column], name: str) -> Column:
+    column = kept[name]
+    return column if isinstance(column, Text) else column.astype(float, copy=False)
+
+
 class BatchReader:
     """The parser of one batch's columns. It gathers their hashes, type statistics and schema as it goes."""
 
@@ -103,7 +120,7 @@ class BatchReader:
         self.read_old_score()
         failures = schema.validate(self._with_derived(), self.rules, self.checked, self.strays) if check else {}
 
-        chunk = Chunk(self.kept.__getitem__ if self.keep else partial(plan.parse, batch), bad, weight)
+        chunk = Chunk(partial(_read_kept, self.kept) if self.keep else partial(plan.parse, batch), bad, weight)
         keys = Keys(self.hashes.whole, self.hashes.content, bad, ids, weight)
         weightless = np.zeros(len(bad), bool) if weight is None else weight == 0
         if weightless.any():
@@ -116,7 +133,7 @@ class BatchReader:
 
     def _add_feature(self, name: str, column: Column, strays: Ints) -> None:
         if self.keep:
-            self.kept[name] = column
+            self.kept[name] = column if isinstance(column, Text) else _compact(column)
         feature = self.plan.settings.feature(name)
         if len(strays) or (feature.min, feature.max, feature.values) != (None, None, None):
             numeric = not isinstance(column, Text)

@@ -55,6 +55,8 @@ def write_summary(folder: Path, summary: Mapping[str, Any]) -> None:
 
 def plain(content: Any) -> Any:
     """As JSON holds it, and without the last digits, which depend on the order of a sum."""
+    if content is None or type(content) in (str, int, bool):
+        return content
     if isinstance(content, Mapping):
         return {str(key): plain(value) for key, value in content.items()}
     if isinstance(content, list | tuple):

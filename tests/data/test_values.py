@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import scorecard
+from scorecard.api import call_settings, load_frame
 from scorecard.data.parsing import numbers
 from scorecard.data.parsing.categories import parse_categories
 from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
@@ -219,3 +220,10 @@ def test_a_word_in_the_last_row_of_a_long_file_is_refused(column):
 def test_a_level_that_a_dictionary_repeats_is_one_level():
     text = parse_categories(pa.DictionaryArray.from_arrays([0, 1, 2], ["a", "b", "a"]))
     assert (text.levels.to_pylist(), text.codes.tolist()) == (["a", "b"], [0, 1, 0])
+
+
+@pytest.mark.parametrize("last", [7.0, 32767.0, 32768.0, -32769.0, 65543.0, 7.5, np.nan, np.inf, 1e300])
+def test_whole_numbers_and_whatever_follows_them_are_kept_exactly(last):
+    given = np.append(np.arange(-50.0, 49), last)
+    (chunk,) = load_frame(with_outcomes(given), call_settings("bad", 1, None, None, {})).table.chunks
+    np.testing.assert_array_equal(chunk.column("x"), given, strict=True)
