@@ -80,7 +80,7 @@ def by_shape(wanted: Callable[[str], bool]) -> Iterator[list[object]]:
 
 def others(folder: Path) -> Iterator[list[object]]:
     frame, model = book(50_000, 20), folder / "csv" / "latest" / "model.json"
-    yield ["`scorecard --help`", cost(SCORECARD, "--help", repeats=3)]
+    yield ["`scorecard --help`", f"{cost(SCORECARD, '--help', repeats=3).seconds:.2f} s"]
     for kind, write in (("csv", frame.to_csv), ("parquet", frame.to_parquet), ("xlsx", frame.to_excel)):
         data = folder / f"book.{kind}"
         write(data, index=False)

@@ -75,7 +75,7 @@ def numeric_stats(raw: pa.Array, numbers: Numbers, number_format: NumberFormat) 
     return replace(stats, decimal_hints=numbers.decimal_hints)
 
 
-def _compact(values: Floats) -> np.ndarray:
+def compact(values: Floats) -> np.ndarray:
     """Ages, counts and scores are kept in a quarter of the memory."""
     if not all(value.is_integer() for value in values[:_FIRST_LOOK].tolist()):
         return values
@@ -133,7 +133,7 @@ class BatchReader:
 
     def _add_feature(self, name: str, column: Column, strays: Ints) -> None:
         if self.keep:
-            self.kept[name] = column if isinstance(column, Text) else _compact(column)
+            self.kept[name] = column if isinstance(column, Text) else compact(column)
         feature = self.plan.settings.feature(name)
         if len(strays) or (feature.min, feature.max, feature.values) != (None, None, None):
             numeric = not isinstance(column, Text)

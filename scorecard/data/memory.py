@@ -4,8 +4,11 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
 
+from scorecard.data.batch_reader import compact
 from scorecard.data.parse_plan import guess_type
+from scorecard.data.parsing.numbers import NumberFormat, parse_numbers
 from scorecard.data.sources.base import Source
 from scorecard.errors import DataError
 from scorecard.options import ReadOptions
@@ -21,13 +24,18 @@ def check_fits(source: Source, reading: ReadOptions) -> None:
     if rows * (_BYTES_PER_NUMBER * len(columns) + _BYTES_PER_ROW) <= free:
         return
     first = next(filter(len, source.batches(columns)), None)
-    numbers = sum(guess_type(first.column(name)) == "numeric" for name in columns) if first else 0
-    needed = rows * (_BYTES_PER_NUMBER * numbers + _BYTES_PER_CATEGORY * (len(columns) - numbers) + _BYTES_PER_ROW)
-    if first and needed > free:
+    needed = rows * (sum(_bytes_for_a_value(first.column(name)) for name in columns) + _BYTES_PER_ROW) if first else 0
+    if needed > free:
         raise DataError(
             f"{source.title} won't fit in memory: about {rows:,} rows need {needed / 1e9:,.1f} GB, and "
             f"{free / 1e9:,.1f} GB is free. Save it as Parquet and set engine: dask, or list columns under data.ignore."
         )
+
+
+def _bytes_for_a_value(raw: pa.Array) -> int:
+    if guess_type(raw) != "numeric":
+        return _BYTES_PER_CATEGORY
+    return compact(parse_numbers(raw, NumberFormat()).values).itemsize
 
 
 def free_bytes() -> int:
