@@ -28,9 +28,6 @@ class Text:
     def __len__(self) -> int:
         return len(self.codes)
 
-    def __getitem__(self, rows: Ints | Mask | slice) -> "Text":
-        return Text(self.codes[rows], self.levels)
-
     def take(self, rows: Ints) -> "Text":
         return Text(self.codes.take(rows), self.levels)
 

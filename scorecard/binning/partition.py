@@ -67,7 +67,6 @@ class Segments:
         self.value = np.where(allowed, np.rint(value / _GRAIN) * _GRAIN - _TIE, -np.inf)
         self.risk = np.where(allowed, risk, 0).round(10)
         self.max_bins = min(max_bins, len(value) - 1)
-        self._running = np.full((len(value), len(value) + 1), -np.inf)
         self._orders: dict[int, tuple[Ints, Ints]] = {}
         self._tables: dict[tuple[int, ...], list[Floats]] = {}
 
@@ -110,8 +109,9 @@ class Segments:
         if direction == 0:
             return table.max(axis=0)[:, None] + self.value
         order, prefix = self._order(direction)
-        np.maximum.accumulate(table.take(order), axis=1, out=self._running[:, 1:])
-        return self._running.take(prefix) + self.value
+        running = np.full((len(table), len(table) + 1), -np.inf)
+        np.maximum.accumulate(table.take(order), axis=1, out=running[:, 1:])
+        return running.take(prefix) + self.value
 
     def _order(self, direction: int) -> tuple[Ints, Ints]:
         """Flat indices: of the [h, i) in order of risk for each i, and of how many may precede each [i, j)."""

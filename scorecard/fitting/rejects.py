@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from scipy import linalg
 from scipy.special import expit, logit
 
 from scorecard.binning.woe import BAD, count
@@ -21,7 +20,7 @@ from scorecard.fitting.terms import Regression, Term
 from scorecard.options import Method
 from scorecard.regression.design import BinnedDesign, CodedChunk
 from scorecard.regression.projection import project
-from scorecard.regression.solver import LikelihoodDerivatives, ridge, solve
+from scorecard.regression.solver import LikelihoodDerivatives, block_diagonal, ridge, solve
 
 # Parcelling's bands of log-odds. The odds double every two bands, and the middles run from 1 in 30,000 to its inverse.
 _BAND_WIDTH = np.log(2) / 2
@@ -113,14 +112,14 @@ def refit(known: KnownGoodBad, inferred: BinnedDesign, method: Method) -> Regres
     assert known.rejects
     regression, fitted = known.regression, known.coefficients
     freedoms = [_by_level(term) if method == "joint" else _by_coefficient(term) for term in regression.terms]
-    to_bins = linalg.block_diag(1, *(each.to_bins for each in freedoms))
+    to_bins = block_diagonal([np.ones((1, 1)), *(each.to_bins for each in freedoms)])
     (of_loans, of_rejects), likelihood = known.derivatives, together(known.loans, known.rejects).indicators()
     pull = _bads(inferred) - _bads(known.rejects) - of_loans.gradient
 
     def design(moves: Floats, inform: bool) -> LikelihoodDerivatives:
         found = likelihood(fitted + to_bins @ moves, inform) if moves.any() else of_loans + of_rejects
         return LikelihoodDerivatives(
-            found.log_likelihood + pull @ to_bins @ moves,
+            found.log_likelihood + float(pull @ to_bins @ moves),
             (found.gradient + pull) @ to_bins,
             None if found.information is None else to_bins.T @ found.information @ to_bins,
         )
@@ -128,7 +127,7 @@ def refit(known: KnownGoodBad, inferred: BinnedDesign, method: Method) -> Regres
     start = np.concatenate([[0], *(each.start for each in freedoms)])
     penalty = ridge(len(start), _RIDGE)
     solution = solve(design, np.zeros(len(start)), penalty)
-    rules = linalg.block_diag(np.empty((0, 1)), *(each.rules for each in freedoms))
+    rules = block_diagonal([np.empty((0, 1)), *(each.rules for each in freedoms)])
     moves = project(start + solution.coefficients, solution.information + penalty, rules) - start
     _, *of_each = np.split(moves, np.cumsum([1, *(len(each.start) for each in freedoms)])[:-1])
     terms = [_moved(*parts) for parts in zip(regression.terms, freedoms, of_each, strict=True)]

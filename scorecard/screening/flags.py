@@ -43,7 +43,7 @@ def separation(counts: Floats) -> float:
     small = rows * min(rate, 1 - rate) < 2 - 1e-9
     pooled = np.vstack([counts[~small], counts[small].sum(axis=0)]) if small.any() else counts
     # Bins with the same bad rate give the same AUC in either order, so ties need not be gathered.
-    risk = pooled[:, woe.BAD] / np.maximum(pooled.sum(axis=1), 1e-300)
+    risk = woe.bad_rate(pooled)
     order = np.argsort(-risk)
     best = auc_of(ThresholdCounts(risk[order], *pooled[order].T))
     if not counts[small].any():

@@ -25,13 +25,13 @@ class Posterior:
         self.precision = fit.solution.information + penalty_on(fit.precisions)
         self.pull = self.precision @ fit.solution.coefficients
         self.prior_terms = np.array([np.linalg.slogdet(each)[1] for each in fit.precisions]) - penalties
-        self._numbers = np.arange(len(self.pull))
         self.shown: dict[int, float] = {}
         self.given = lru_cache(16)(self._given)
         self.beside = lru_cache(4)(self._beside)
 
     def columns(self, chosen: list[int]) -> Ints:
-        return np.concatenate([[0], *(self._numbers[self.blocks[number]] for number in chosen)])
+        every = np.arange(len(self.pull))
+        return np.concatenate([[0], *(every[self.blocks[number]] for number in chosen)])
 
     def coefficients(self, chosen: list[int]) -> Floats:
         """The intercept and the chosen features' fine bins, in a model of these alone."""
